@@ -1,0 +1,1 @@
+"""The metric, and the reports and leaderboard built on it."""

@@ -1,0 +1,27 @@
+"""The five factuality labels."""
+
+import unicodedata
+
+from .errors import HSANError
+
+LABELS = ("CT+", "CT-", "PS+", "PS-", "Uu")
+"""Every label, in the order of its id."""
+
+SCORED_LABELS = LABELS[:3]
+"""The labels that MacF and MicF cover."""
+
+MEANINGS = dict(zip(LABELS, ("fact", "denied", "possible", "unlikely", "not stated"), strict=True))
+
+OPPOSITE = {"CT+": "CT-", "CT-": "CT+", "PS+": "PS-", "PS-": "PS+", "Uu": "Uu"}
+"""The label that the same document gives to the event's negation."""
+
+_BY_SPELLING = {label.casefold(): label for label in LABELS}
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
+
+
+def parse_label(text: str) -> str:
+    """Return the label that a person meant by `text`, such as "ct+", "CT−" or "UU"."""
+    spelling = "".join(unicodedata.normalize("NFKC", text).translate(_DASHES).casefold().split())
+    if spelling not in _BY_SPELLING:
+        raise HSANError(f"unknown label {text!r}: expected one of {', '.join(LABELS)}")
+    return _BY_SPELLING[spelling]

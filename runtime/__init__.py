@@ -1,0 +1,1 @@
+"""Back ends, and the loading and saving of models."""
