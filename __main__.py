@@ -1,0 +1,6 @@
+"""`python -m hsan`, and so `accelerate launch -m hsan`."""
+
+from .commands.main import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())
