@@ -1,0 +1,30 @@
+"""CMRC 2018, in its own layout."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from .extractive import ExtractiveBuilder, Question
+from .locating import Source, find
+from .registry import get_corpus
+
+
+class Cmrc2018Builder(ExtractiveBuilder):
+    """The layout has no offsets, so a span is the first occurrence of the first answer."""
+
+    def questions(self, source: Source) -> Iterator[Question]:
+        for passage in json.loads(source.paths[0].read_bytes()):
+            context = passage["context_text"]
+            for entry in passage["qas"]:
+                answer = str(entry["answers"][0])  # some are JSON numbers
+                yield Question(entry["query_id"], entry["query_text"], context, context.find(answer), answer)
+
+
+def read_contexts(data_dir: str | Path) -> dict[str, str]:
+    """Return the unchanged text of every passage in `data_dir`, by its `context_id`."""
+    corpus = get_corpus("cmrc2018")
+    return {
+        passage["context_id"]: passage["context_text"]
+        for source in find(corpus, corpus.parts, Path(data_dir))
+        for passage in json.loads(source.paths[0].read_bytes())
+    }

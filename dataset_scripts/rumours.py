@@ -1,0 +1,86 @@
+"""The rumours corpus: Emergent's claims joined to FNC-1's article bodies, through their headlines."""
+
+import csv
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from datasets import Features
+
+from .builder import CorpusBuilder
+from .features import LABELLED, TEXT, Row
+from .locating import Source, find_file
+from .registry import get_corpus
+
+# By the body's stance on the headline, and the headline's on the claim.
+_FIRM_VOTES = {
+    ("agree", "for"): "CT+",
+    ("disagree", "against"): "CT+",
+    ("agree", "against"): "CT-",
+    ("disagree", "for"): "CT-",
+}
+
+
+class RumoursBuilder(CorpusBuilder):
+    """A row is an article and a claim, labelled by the votes of the headlines that link them."""
+
+    FEATURES = Features({**LABELLED, "truth": TEXT})
+
+    def read(self, source: Source) -> Iterator[Row]:
+        stances, bodies_path, emergent = source.paths
+        headlines = list(_read_csv(emergent))
+        claims = {row["claimId"]: row for row in headlines}
+        bodies = _read_bodies(bodies_path)
+        for (body_id, claim_id), votes in _count_votes(stances, headlines).items():
+            if source.split != "test" and is_validation_claim(claim_id) != (source.split == "validation"):
+                continue
+            labels = votes - {"PS+"} or votes
+            if len(labels) == 1:
+                yield {
+                    "id": f"{body_id}-{claim_id}",
+                    "event": claims[claim_id]["claimHeadline"],
+                    "document": bodies[body_id],
+                    "label": labels.pop(),
+                    "cluster": claim_id,
+                    "truth": claims[claim_id]["claimTruth"].lower(),
+                }
+
+
+def is_validation_claim(claim_id: str) -> bool:
+    """Whether a claim of FNC-1's train split is held out. Trained models depend on this rule."""
+    return int(hashlib.sha256(claim_id.encode()).hexdigest(), 16) % 5 == 0
+
+
+def read_train_bodies(data_dir: str | Path) -> dict[str, str]:
+    """Return the unchanged text of FNC-1's train articles, by `Body ID`."""
+    return _read_bodies(find_file(get_corpus("rumours"), Path(data_dir), "fnc1/train_bodies.csv"))
+
+
+def _count_votes(stances: Path, headlines: list[dict[str, str]]) -> dict[tuple[str, str], set[str]]:
+    """Return the labels that each (body, claim) got a vote for."""
+    by_headline: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in headlines:
+        by_headline[_reduce(row["articleHeadline"])][row["claimId"]] = row["articleHeadlineStance"]
+    votes = defaultdict(set)
+    for row in _read_csv(stances):
+        if row["Stance"] == "unrelated" or len(claims := by_headline[_reduce(row["Headline"])]) != 1:
+            continue
+        [(claim_id, stance)] = claims.items()
+        if vote := "PS+" if row["Stance"] == "discuss" else _FIRM_VOTES.get((row["Stance"], stance)):
+            votes[row["Body ID"], claim_id].add(vote)
+    return votes
+
+
+def _reduce(headline: str) -> str:
+    return re.sub("[^a-z0-9]", "", headline.lower())
+
+
+def _read_bodies(path: Path) -> dict[str, str]:
+    return {row["Body ID"]: row["articleBody"] for row in _read_csv(path)}
+
+
+def _read_csv(path: Path) -> Iterator[dict[str, str]]:
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        yield from csv.DictReader(stream)
