@@ -60,14 +60,14 @@ def read_train_bodies(data_dir: str | Path) -> dict[str, str]:
 
 def _count_votes(stances: Path, headlines: list[dict[str, str]]) -> dict[tuple[str, str], set[str]]:
     """Return the labels that each (body, claim) got a vote for."""
-    by_headline: dict[str, dict[str, str]] = defaultdict(dict)
+    by_headline = defaultdict(set)  # A headline votes only if it has one claim, and one stance on it.
     for row in headlines:
-        by_headline[_reduce(row["articleHeadline"])][row["claimId"]] = row["articleHeadlineStance"]
+        by_headline[_reduce(row["articleHeadline"])].add((row["claimId"], row["articleHeadlineStance"]))
     votes = defaultdict(set)
     for row in _read_csv(stances):
         if row["Stance"] == "unrelated" or len(claims := by_headline[_reduce(row["Headline"])]) != 1:
             continue
-        [(claim_id, stance)] = claims.items()
+        [(claim_id, stance)] = claims
         if vote := "PS+" if row["Stance"] == "discuss" else _FIRM_VOTES.get((row["Stance"], stance)):
             votes[row["Body ID"], claim_id].add(vote)
     return votes
