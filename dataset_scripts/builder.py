@@ -19,12 +19,12 @@ from .features import Row
 from .locating import Source, download, find
 
 _PACKAGE = Path(__file__).parents[1]
-_CODE = ("dataset_scripts/**/*.py", "commands/files/*.py", "labels.py", "limits.py")
+_CODE = ("dataset_scripts/**/*.py", "commands/files/*.py", "*.py")
 
-# What parsers raise on a file that is damaged, or in another format. XML's ParseError is a SyntaxError.
+# What parsers raise on a file that is damaged, or in another format.
 _FORMAT_ERRORS = (
     *(AttributeError, LookupError, RecursionError, TypeError, ValueError),
-    *(EOFError, OSError, SyntaxError, csv.Error, tarfile.TarError, zlib.error),
+    *(EOFError, OSError, csv.Error, tarfile.TarError, zlib.error),
 )
 
 
@@ -49,9 +49,14 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         parts = self.corpus.select(self.settings)
         return download(self.corpus, parts) if data_dir is None else find(self.corpus, parts, data_dir)
 
+    @property
+    def notes(self) -> list[str]:
+        """After `load`: a line for each kind of row that was repaired or left out, with their ids."""
+        return self.info.description.splitlines()
+
     def report(self, problem: str, row_id: str) -> None:
         """Note that a row was repaired or left out. The notes are cached with the rows."""
-        self._reports[problem].append(row_id)
+        self._reports[problem].append(str(row_id))
 
     def load(self) -> datasets.DatasetDict:
         """Build the corpus unless it is cached, and return the splits that have rows."""
@@ -62,7 +67,8 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
             raise HSANError(f"{self.corpus.name}: {cause}") from cause
         filled = [name for name, split in self.info.splits.items() if split.num_examples]
         if not filled:
-            raise HSANError(f"{self.corpus.name}: no rows in {self.sources[0].paths[0]}")
+            files = ", ".join(dict.fromkeys(source.name for source in self.sources))
+            raise HSANError(f"{self.corpus.name}: no rows in {files or 'this selection'}")
         return datasets.DatasetDict({name: self.as_dataset(name) for name in filled})
 
     def _digest(self) -> str:
@@ -89,7 +95,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
     def _generate_examples(self, split: str) -> Iterator[tuple[int, Row]]:
         sources = [source for source in self.sources if source.split == split]
         yield from enumerate(row for source in sources for row in self._read_or_explain(source))
-        self.info.description = "\n".join(
+        self.info.description = "\n".join(  # `datasets` saves the info once the last split is written
             f"{problem} ({len(ids):,}): {', '.join(ids)}" for problem, ids in self._reports.items()
         )
 
@@ -98,7 +104,8 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         try:
             yield from self.read(source)
         except HSANError as error:
-            raise HSANError(f"{files}: {error}") from error
+            named = str(error).startswith(files)
+            raise HSANError(str(error) if named else f"{files}: {error}") from error
         except _FORMAT_ERRORS as error:
             raise HSANError(
                 f"{files}: not in the expected format ({type(error).__name__}: {error})"

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .extractive import ExtractiveBuilder, Question
-from .locating import Source, find
-from .registry import get_corpus
+from .locating import Source
 
 
 class Cmrc2018Builder(ExtractiveBuilder):
@@ -20,11 +19,6 @@ class Cmrc2018Builder(ExtractiveBuilder):
                 yield Question(entry["query_id"], entry["query_text"], context, context.find(answer), answer)
 
 
-def read_contexts(data_dir: str | Path) -> dict[str, str]:
-    """Return the unchanged text of every passage in `data_dir`, by its `context_id`."""
-    corpus = get_corpus("cmrc2018")
-    return {
-        passage["context_id"]: passage["context_text"]
-        for source in find(corpus, corpus.parts, Path(data_dir))
-        for passage in json.loads(source.paths[0].read_bytes())
-    }
+def read_contexts(path: Path) -> dict[str, str]:
+    """Return the unchanged text of every passage in a file, by its `context_id`."""
+    return {passage["context_id"]: passage["context_text"] for passage in json.loads(path.read_bytes())}

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from ..errors import HSANError
 
 SPLITS = ("train", "validation", "test")
+UPSTREAM_SPLITS = {"train": "train", "validation": "dev", "test": "test"}
+"""What most corpora call each split."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Licence:
 class Part:
     """Files that together give rows of one split, as paths under the data folder.
 
-    A part is built when its first file is there, which may be a glob pattern; the others are then required.
-    `when` holds the option values that select it.
+    A part is built when its first file is there; the others are then required. The first may be a glob
+    pattern, and each match is built. `when` holds the option values that select the part.
     """
 
     split: str

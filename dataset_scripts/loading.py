@@ -3,6 +3,7 @@
 import logging
 from importlib import import_module
 from pathlib import Path
+from textwrap import shorten
 from typing import TYPE_CHECKING
 
 from .registry import get_corpus
@@ -10,20 +11,30 @@ from .registry import get_corpus
 if TYPE_CHECKING:
     from datasets import DatasetDict
 
+    from .builder import CorpusBuilder
+
 logger = logging.getLogger(__name__)
+
+NOTE_WIDTH = 200
+"""Where a note is cut for display, as it may name thousands of rows."""
+
+
+def get_builder(name: str, data_dir: str | Path | None = None, **options: str | None) -> "CorpusBuilder":
+    """Return the builder of the corpus `name`, with its files found. The arguments are `load_corpus`'s."""
+    corpus = get_corpus(name)
+    module, _, builder = corpus.builder.rpartition(".")
+    return getattr(import_module(f".{module}", __package__), builder)(corpus, data_dir, **options)
 
 
 def load_corpus(name: str, data_dir: str | Path | None = None, **options: str | None) -> "DatasetDict":
     """Build the corpus `name`, or take it from the cache, and return the splits that have rows.
 
     `data_dir` holds a folder per corpus, or is this corpus's own folder. Without it, a corpus that has a
-    public address is downloaded. Rows that were repaired or left out are logged, and are listed in each
-    split's `info.description`.
+    public address is downloaded. Rows that were repaired or left out are logged, and are listed in full in
+    each split's `info.description`.
     """
-    corpus = get_corpus(name)
-    module, _, builder = corpus.builder.rpartition(".")
-    builder_class = getattr(import_module(f".{module}", __package__), builder)
-    splits = builder_class(corpus, data_dir, **options).load()
-    for note in next(iter(splits.values())).info.description.splitlines():
-        logger.warning("%s: %s", name, note)
+    builder = get_builder(name, data_dir, **options)
+    splits = builder.load()
+    for note in builder.notes:
+        logger.warning("%s: %s", name, shorten(note, NOTE_WIDTH))
     return splits

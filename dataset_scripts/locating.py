@@ -70,7 +70,8 @@ def _files(parts: Sequence[Part]) -> list[str]:
 
 
 def _advice(corpus: Corpus, files: Sequence[str]) -> str:
-    return f"The data folder (--data-dir) should hold {', '.join(files)}. Source: {corpus.source}"
+    one_file = "be one file, or " if corpus.takes_file else ""
+    return f"--data-dir should {one_file}hold {', '.join(files)}. Source: {corpus.source}"
 
 
 def _missing(corpus: Corpus, files: Sequence[str], data_dir: Path) -> str:

@@ -1,7 +1,9 @@
 """Every corpus by name. To add one, subclass `builder.CorpusBuilder` and list it here."""
 
+from dataclasses import replace
+
 from ..errors import HSANError
-from .corpus import SPLITS, Corpus, Licence, Part
+from .corpus import SPLITS, UPSTREAM_SPLITS, Corpus, Licence, Part
 
 CC_BY_SA = Licence("CC BY-SA 4.0", "cc-by-sa-4.0", permits_sharing=True)
 CC_BY_NC_ND = Licence("CC BY-NC-ND 4.0", "cc-by-nc-nd-4.0")
@@ -10,7 +12,8 @@ NONE_STATED = Licence("none stated", "unknown")
 NOT_CHECKED = Licence("not checked", "unknown")
 
 _RAW = "https://raw.githubusercontent.com"
-_UPSTREAM_SPLITS = dict(zip(SPLITS, ("train", "dev", "test"), strict=True))
+_TABLE_OPTIONS = ("encoding", "delimiter", "sheet")
+_TABLE_COLUMNS = ("id", "event", "document", "label", "cluster")
 _CLAIMS = "emergent/edata_all.csv"
 
 _READING_COMPREHENSION = (
@@ -32,9 +35,9 @@ _READING_COMPREHENSION = (
         credit="Trischler et al. (2017); the format by Fisch et al. (2019)",
         licence=Licence("NewsQA's own licence"),
         parts=(
-            Part("train", ("newsqa/train/NewsQA.jsonl*",)),
-            Part("train", ("newsqa/NewsQA*.jsonl*",)),
-            Part("validation", ("newsqa/dev/NewsQA.jsonl*",)),
+            Part("train", ("newsqa/train/NewsQA.jsonl.gz",)),
+            Part("train", ("newsqa/NewsQA*.jsonl",)),
+            Part("validation", ("newsqa/dev/NewsQA.jsonl.gz",)),
         ),
     ),
     Corpus(
@@ -53,7 +56,7 @@ _READING_COMPREHENSION = (
         source="https://github.com/nlpdata/dream",
         credit="Sun et al. (2019)",
         licence=NON_COMMERCIAL,
-        parts=tuple(Part(split, (f"dream/{name}.json",)) for split, name in _UPSTREAM_SPLITS.items()),
+        parts=tuple(Part(split, (f"dream/{name}.json",)) for split, name in UPSTREAM_SPLITS.items()),
         urls={"dream": f"{_RAW}/nlpdata/dream/bb64644c/data"},
     ),
     Corpus(
@@ -109,7 +112,7 @@ _READING_COMPREHENSION = (
         licence=NON_COMMERCIAL,
         parts=tuple(
             Part(split, (f"c3/c3-{subset}-{name}.json",), {"subset": subset})
-            for split, name in _UPSTREAM_SPLITS.items()
+            for split, name in UPSTREAM_SPLITS.items()
             for subset in "dm"
         ),
         options={"subset": None},
@@ -145,9 +148,105 @@ _FACTUALITY = (
             "emergent": f"{_RAW}/thanhan/fc-aaai18/9e67c94f",
         },
     ),
+    Corpus(
+        name="umr_chinese",
+        summary="Chinese UMR: the author's stance on events, for testing only",
+        builder="umr.UmrBuilder",
+        source="https://github.com/umr4nlp/umr-data",
+        credit="the creators of the Chinese UMRs (Hsiao-Jung Cheng, Nianwen Xue and others)",
+        licence=CC_BY_NC_ND,
+        parts=(Part("test", ("umr_chinese/chinese_umr-*.umr",)),),
+    ),
+    Corpus(
+        name="dlef",
+        summary="DLEF: English and Chinese news, with labelled triggers",
+        builder="dlef.DlefBuilder",
+        source="https://github.com/qz011/dlef (the folder dlef_corpus)",
+        credit="Qian et al. (2019)",
+        licence=NOT_CHECKED,
+        parts=(
+            Part("train", ("dlef/english.xml",), {"language": "en"}),
+            Part("train", ("dlef/chinese.xml",), {"language": "zh"}),
+        ),
+        options={"language": "en"},
+        takes_file=True,
+    ),
+    Corpus(
+        name="eb_dlef",
+        summary="EB-DLEF: news with event statements and evidence",
+        builder="eb_dlef.EbDlefBuilder",
+        source="the authors of DLEF, https://github.com/qz011/dlef",
+        credit="the authors of EB-DLEF",
+        licence=NOT_CHECKED,
+        parts=tuple(Part(split, (f"eb_dlef/{split}.json",)) for split in SPLITS),
+        takes_file=True,
+    ),
+    Corpus(
+        name="table",
+        summary="Any table of event, document and label: ExDLEF, or your own data",
+        builder="table.TableBuilder",
+        source="your own files",
+        credit="the table's authors",
+        licence=NONE_STATED,
+        parts=tuple(Part(split, (f"table/{split}{end}",)) for split in SPLITS for end in (".*", "")),
+        options=dict.fromkeys((*_TABLE_OPTIONS, *(f"{column}_column" for column in _TABLE_COLUMNS))),
+        takes_file=True,
+    ),
 )
 
-CORPORA = {corpus.name: corpus for corpus in (*_READING_COMPREHENSION, *_FACTUALITY)}
+_BY_NAME = {corpus.name: corpus for corpus in (*_READING_COMPREHENSION, *_FACTUALITY)}
+_RUMOURS, _SQUAD, _CMRC = (_BY_NAME[name] for name in ("rumours", "squad", "cmrc2018"))
+_CMRC_PARTS = tuple(Part("train", part.files, {"language": "zh"}) for part in _CMRC.parts[1:])
+
+_DERIVED = (
+    Corpus(
+        name="written",
+        summary="Model-written, model-labelled news and hard cases, in both languages",
+        builder="model_labelled.WrittenBuilder",
+        source="this package",
+        credit="written and labelled by a language model",
+        licence=Licence("as this package", permits_sharing=True),
+        options=dict.fromkeys(("language", "kind", "events")),
+    ),
+    Corpus(
+        name="real",
+        summary="Model-labelled events on FNC-1's train articles and CMRC 2018's passages",
+        builder="model_labelled.RealBuilder",
+        source=f"{_RUMOURS.source} and {_CMRC.source}",
+        credit=f"labelled by a language model, on the text of the Fake News Challenge and {_CMRC.credit}",
+        licence=NONE_STATED,
+        parts=(Part("train", ("fnc1/train_bodies.csv",), {"language": "en"}), *_CMRC_PARTS),
+        options=dict.fromkeys(("language", "events")),
+        urls={**_RUMOURS.urls, **_CMRC.urls},
+    ),
+    Corpus(
+        name="edited",
+        summary="Statements of SQuAD and CMRC 2018 passages, kept, negated or hedged by rule",
+        builder="derived.EditedBuilder",
+        source=f"{_SQUAD.source} and {_CMRC.source}",
+        credit=f"labelled by rule, on the text of {_SQUAD.credit} and {_CMRC.credit}",
+        licence=CC_BY_SA,
+        parts=(Part("train", ("squad/dev-v2.0.json",), {"language": "en"}), *_CMRC_PARTS),
+        options={"language": None},
+        urls={**_SQUAD.urls, **_CMRC.urls},
+    ),
+    replace(
+        _RUMOURS,
+        name="rumour_headlines",
+        summary="Emergent's headlines on the rumours corpus's train and validation claims",
+        builder="derived.HeadlinesBuilder",
+        parts=_RUMOURS.parts[:2],
+    ),
+    replace(
+        _RUMOURS,
+        name="rumours_cued",
+        summary="The rumours rows whose hedge or denial shows in the sentences on the event",
+        builder="derived.CuedRumoursBuilder",
+        parts=_RUMOURS.parts[:2],
+    ),
+)
+
+CORPORA = _BY_NAME | {corpus.name: corpus for corpus in _DERIVED}
 
 
 def get_corpus(name: str) -> Corpus:

@@ -11,8 +11,7 @@ from datasets import Features
 
 from .builder import CorpusBuilder
 from .features import LABELLED, TEXT, Row
-from .locating import Source, find_file
-from .registry import get_corpus
+from .locating import Source
 
 # By the body's stance on the headline, and the headline's on the claim.
 _FIRM_VOTES = {
@@ -30,9 +29,9 @@ class RumoursBuilder(CorpusBuilder):
 
     def read(self, source: Source) -> Iterator[Row]:
         stances, bodies_path, emergent = source.paths
-        headlines = list(_read_csv(emergent))
+        headlines = list(read_csv(emergent))
         claims = {row["claimId"]: row for row in headlines}
-        bodies = _read_bodies(bodies_path)
+        bodies = read_bodies(bodies_path)
         for (body_id, claim_id), votes in _count_votes(stances, headlines).items():
             if source.split != "test" and is_validation_claim(claim_id) != (source.split == "validation"):
                 continue
@@ -53,18 +52,13 @@ def is_validation_claim(claim_id: str) -> bool:
     return int(hashlib.sha256(claim_id.encode()).hexdigest(), 16) % 5 == 0
 
 
-def read_train_bodies(data_dir: str | Path) -> dict[str, str]:
-    """Return the unchanged text of FNC-1's train articles, by `Body ID`."""
-    return _read_bodies(find_file(get_corpus("rumours"), Path(data_dir), "fnc1/train_bodies.csv"))
-
-
 def _count_votes(stances: Path, headlines: list[dict[str, str]]) -> dict[tuple[str, str], set[str]]:
     """Return the labels that each (body, claim) got a vote for."""
     by_headline = defaultdict(set)  # A headline votes only if it has one claim, and one stance on it.
     for row in headlines:
         by_headline[_reduce(row["articleHeadline"])].add((row["claimId"], row["articleHeadlineStance"]))
     votes = defaultdict(set)
-    for row in _read_csv(stances):
+    for row in read_csv(stances):
         if row["Stance"] == "unrelated" or len(claims := by_headline[_reduce(row["Headline"])]) != 1:
             continue
         [(claim_id, stance)] = claims
@@ -77,10 +71,11 @@ def _reduce(headline: str) -> str:
     return re.sub("[^a-z0-9]", "", headline.lower())
 
 
-def _read_bodies(path: Path) -> dict[str, str]:
-    return {row["Body ID"]: row["articleBody"] for row in _read_csv(path)}
+def read_bodies(path: Path) -> dict[str, str]:
+    """Return the unchanged text of FNC-1's articles, by `Body ID`."""
+    return {row["Body ID"]: row["articleBody"] for row in read_csv(path)}
 
 
-def _read_csv(path: Path) -> Iterator[dict[str, str]]:
+def read_csv(path: Path) -> Iterator[dict[str, str]]:
     with path.open(encoding="utf-8-sig", newline="") as stream:
         yield from csv.DictReader(stream)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from pathlib import Path
 
 from .extractive import ExtractiveBuilder, Question
 from .locating import Source
@@ -24,3 +25,9 @@ class SquadBuilder(ExtractiveBuilder):
                         )
                     else:
                         self.report("rows left out, as they are answerable but have no answer", question.id)
+
+
+def read_paragraphs(path: Path) -> list[str]:
+    """Return the text of every paragraph in a file."""
+    articles = json.loads(path.read_bytes())["data"]
+    return [paragraph["context"] for article in articles for paragraph in article["paragraphs"]]

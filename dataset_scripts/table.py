@@ -1,0 +1,113 @@
+"""The general (event, document, label) table: ExDLEF, and users' own data."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from datasets import DatasetDict, Features, Value
+
+from ..commands.files import rows
+from ..commands.files.table import ReadOptions, read_table
+from ..errors import HSANError
+from ..limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
+from .builder import CorpusBuilder
+from .features import FACTUALITY, TEXT, Row
+from .locating import Source
+
+_OPTIONAL = {"truth": TEXT, "hallucinated": Value("bool"), "original": TEXT}
+_YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_ERRORS_SHOWN = 10
+
+
+class TableBuilder(CorpusBuilder):
+    """A table with bad rows is refused, so that nothing trains on less than it was given."""
+
+    FEATURES = Features({**FACTUALITY, **_OPTIONAL})
+    DEFAULT_WRITER_BATCH_SIZE = 64  # a row may be a book
+
+    def locate(self, data_dir: Path | None) -> list[Source]:
+        if data_dir and (data_dir / "state.json").is_file():  # one split, from `Dataset.save_to_disk`
+            return [Source("train", data_dir.name, (data_dir,))]
+        return super().locate(data_dir)
+
+    def read(self, source: Source) -> Iterator[Row]:
+        names = {f.name: self.settings.get(f"{f.name}_column", f.name) for f in fields(rows.Columns)}
+        delimiter = self.settings.get("delimiter")
+        options = ReadOptions(
+            encoding=self.settings.get("encoding"),
+            delimiter="\t" if delimiter == "tab" else delimiter,
+            sheet=self.settings.get("sheet"),
+        )
+        errors = []
+        for row in read_table(
+            source.paths[0],
+            rows.Columns(**names),
+            options,
+            required=("event", "document", "label"),
+            optional=("id", "cluster"),
+        ):
+            if isinstance(row, rows.BadRow):
+                errors.append(row.error)
+            else:
+                try:
+                    yield _to_row(row)
+                except HSANError as error:
+                    errors.append(f"{row.place}: {error}")
+            if len(errors) == _ERRORS_SHOWN:
+                errors.append("the rest was not read")
+                break
+        if errors:
+            raise HSANError("; ".join(errors))
+
+    def load(self) -> DatasetDict:
+        """Return the splits, without the optional columns that no row fills."""
+        splits = super().load()
+        return splits.remove_columns(
+            [name for name in _OPTIONAL if all(s.data[name].null_count == len(s) for s in splits.values())]
+        )
+
+
+def _to_row(row: rows.Row) -> Row:
+    for name, text, limit in (
+        ("event", row.event, MAX_EVENT_CHARS),
+        ("document", row.document, MAX_DOCUMENT_CHARS),
+    ):
+        if len(text) > limit:
+            raise HSANError(f"the {name} has {len(text):,} characters, and the limit is {limit:,}")
+    truth, hallucinated, original = (_text(row.get(name)) for name in _OPTIONAL)
+    if hallucinated and hallucinated.lower() not in _YES_OR_NO:
+        raise HSANError(f"hallucinated must be true or false, not {hallucinated!r}")
+    return {
+        "id": str(row.id),
+        "event": row.event,
+        "document": row.document,
+        "label": row.label,
+        "cluster": row.cluster or "",
+        "evidence": _evidence(row.get("evidence"), len(row.document)),
+        "truth": truth and truth.lower(),
+        "hallucinated": hallucinated and _YES_OR_NO[hallucinated.lower()],
+        "original": original,
+    }
+
+
+def _text(cell: Any) -> str | None:
+    if rows.is_blank(cell):
+        return None
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+
+def _evidence(cell: Any, length: int) -> list[dict[str, int]]:
+    if rows.is_blank(cell):
+        return []
+    try:
+        spans = [
+            (span["start"], span["end"]) for span in (json.loads(cell) if isinstance(cell, str) else cell)
+        ]
+    except (KeyError, TypeError, ValueError) as error:
+        raise HSANError('the evidence must be a list such as [{"start": 0, "end": 12}]') from error
+    for start, end in spans:
+        if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= length):
+            raise HSANError(f"evidence from {start!r} to {end!r} is not a span of the document")
+    return [{"start": start, "end": end} for start, end in spans]

@@ -1,0 +1,100 @@
+"""Chinese UMR: the author's stance on each event word, as (event, document, label) rows."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+import penman
+
+from ..errors import HSANError
+from .builder import CorpusBuilder
+from .features import FACTUALITY, Row
+from .joining import Text, join
+from .locating import Source
+from .umr_clauses import NoClause, Sentence
+
+STRENGTHS = {
+    "full-affirmative": "CT+",
+    "full-negative": "CT-",
+    "partial-affirmative": "PS+",
+    "neutral-affirmative": "PS+",
+    "partial-negative": "PS-",
+    "neutral-negative": "PS-",
+    "unspecified": "Uu",
+}
+
+_AUTHOR_EDGE = re.compile(r"\(author\s+:([a-z-]+)\s+(\w+)\s*\)")
+_BLOCK = re.compile(
+    r"^Words:([^\n]*).*?^# sentence level graph:(.*?)^# alignment:(.*?)^# document level annotation:",
+    re.MULTILINE | re.DOTALL,
+)
+_ALIGNMENT = re.compile(r"^(\w+) ?: *(.*)", re.MULTILINE)
+
+
+class UmrBuilder(CorpusBuilder):
+    """A file is a document and a cluster. `umr_clauses` words the events."""
+
+    FEATURES = FACTUALITY
+
+    def read(self, source: Source) -> Iterator[Row]:
+        content = source.paths[0].read_text(encoding="utf-8-sig")
+        name = Path(source.name).stem
+        text = Text()
+        homes = {}
+        for sentence in _sentences(content):
+            span = text.add(join(sentence.words))
+            homes.update(dict.fromkeys(sentence.nodes, (sentence, span)))
+        document = str(text)
+
+        mentions = defaultdict(list)
+        for variable, labels in _author_labels(content).items():
+            row_id = f"{name}-{variable}"
+            if len(labels) > 1 or (label := labels.pop()) is None or variable not in homes:
+                self.report("edges left out, as they give no one label to a node of the graph", row_id)
+                continue
+            sentence, span = homes[variable]
+            try:
+                mentions[sentence.clause(variable, label)].append((row_id, label, span))
+            except NoClause as reason:
+                self.report(f"events left out, as {reason}", row_id)
+
+        for event, group in mentions.items():
+            ids, verdicts, spans = zip(*group, strict=True)
+            if len(set(verdicts)) > 1:
+                for row_id in ids:
+                    self.report("events left out, as the same words have another label", row_id)
+                continue
+            for row_id in ids[1:]:
+                self.report("events merged into one with the same words", row_id)
+            yield {
+                "id": ids[0],
+                "event": event,
+                "document": document,
+                "label": verdicts[0],
+                "cluster": name,
+                "evidence": list({span["start"]: span for span in spans}.values()),
+            }
+
+
+def _author_labels(content: str) -> dict[str, set[str | None]]:
+    labels = defaultdict(set)
+    for strength, variable in _AUTHOR_EDGE.findall(content):
+        labels[variable].add(STRENGTHS.get(strength))
+    return labels
+
+
+def _sentences(content: str) -> Iterator[Sentence]:
+    for number, (words, graph, alignment) in enumerate(_BLOCK.findall(content), 1):
+        positions = {
+            variable: [
+                position - 1
+                for first, last in re.findall(r"(\d+)-(\d+)", ranges)
+                for position in range(max(int(first), 1), min(int(last), len(words.split())) + 1)
+            ]
+            for variable, ranges in _ALIGNMENT.findall(alignment)
+        }
+        try:
+            yield Sentence(words.split(), penman.parse(graph), positions)
+        except penman.DecodeError as error:
+            raise HSANError(f"sentence {number}: broken graph ({error.message})") from error
