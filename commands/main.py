@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -9,15 +10,19 @@ from collections.abc import Sequence
 from ..errors import HSANError
 from .terminal import say
 
-COMMANDS = ("predict",)
+COMMANDS = (
+    "predict",
+    "dataset",
+    "train",
+)
 """Modules of this package. Each has a docstring, `add_arguments(parser)` and `run(args) -> int`.
 
 They keep heavy imports inside `run`, so that `hsan --help` answers at once.
 """
 
 EXTRAS = {
-    "tables": ("openpyxl", "pyarrow", "xlsxwriter"),
-    "data": ("datasets", "defusedxml"),
+    "tables": ("defusedxml", "openpyxl", "pyarrow", "xlsxwriter"),
+    "data": ("datasets",),
     "evaluate": ("evaluate", "matplotlib", "sklearn"),
     "train": ("accelerate", "peft", "pydantic"),
     "demo": ("gradio",),
@@ -48,8 +53,15 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. What a user can mend ends in a message."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that has no Chinese
     try:
-        args = build_parser().parse_args(argv)
+        parser = build_parser()
+        args, unknown = parser.parse_known_args(argv)
+        if "overrides" in args:
+            args.overrides = unknown
+        elif unknown:
+            parser.error(f"unrecognized arguments: {' '.join(unknown)}")
         status = args.run(args)
         sys.stdout.flush()
     except BrokenPipeError:

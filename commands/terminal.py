@@ -15,3 +15,37 @@ def inert(text: str) -> str:
 def say(message: str) -> None:
     """Tell the user something, on standard error."""
     print(f"hsan: {inert(message)}", file=sys.stderr)
+
+
+class ProgressBar:
+    """Counts rows on standard error, if that is a terminal. It shows only inside `with`."""
+
+    def __init__(self, total: int, done: int = 0, *, wanted: bool = True) -> None:
+        from rich import progress
+        from rich.console import Console
+
+        hidden = not (wanted and sys.stderr.isatty())
+        self._bar = progress.Progress(
+            progress.BarColumn(),
+            progress.MofNCompleteColumn(),
+            "rows,",
+            progress.TimeRemainingColumn(),
+            "left",
+            console=Console(stderr=True, quiet=hidden),
+            transient=True,
+            redirect_stdout=False,
+            refresh_per_second=2,
+            speed_estimate_period=600,
+            disable=hidden,
+        )
+        self._task = self._bar.add_task("", total=total, completed=done)
+
+    def __enter__(self) -> "ProgressBar":
+        self._bar.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._bar.stop()
+
+    def advance(self, rows: int) -> None:
+        self._bar.advance(self._task, rows)

@@ -7,8 +7,28 @@ for row in read_table("pairs.xlsx", Columns(document="body"), required=("event",
         print(row.id, row.event, row.label, row.get("truth"))
 """
 
+from .atomic import replacing
+from .records import check_output, read_records, write_records
 from .rows import BadRow, Columns, Row
-from .table import ReadOptions, read_table
+from .shapes import EVIDENCE, PREDICTION, SCORES, Record, Shape
+from .table import ReadOptions, open_table, read_table
 from .text import read_text
 
-__all__ = ["BadRow", "Columns", "ReadOptions", "Row", "read_table", "read_text"]
+__all__ = [
+    "EVIDENCE",
+    "PREDICTION",
+    "SCORES",
+    "BadRow",
+    "Columns",
+    "ReadOptions",
+    "Record",
+    "Row",
+    "Shape",
+    "check_output",
+    "open_table",
+    "read_records",
+    "read_table",
+    "read_text",
+    "replacing",
+    "write_records",
+]

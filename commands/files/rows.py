@@ -3,13 +3,17 @@
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ...errors import HSANError
 from ...labels import parse_label
+from .text import NOT_VALID_TEXT, is_valid_text
+
+_MAX_ERROR_CHARS = 700  # an error may quote a cell, and a cell may be a book
 
 
 @dataclass(frozen=True)
@@ -85,12 +89,21 @@ def parse_row(
             if not is_blank(cells.get(key)):
                 fields[name] = _parse_field(name, cells[key])
             elif name in required:
-                raise HSANError(f"the {name} is blank" if key in cells else f"no {column!r} field")
+                raise HSANError(f"the {name} is blank" if key in cells else _missing(name, column, raw.cells))
         except HSANError as error:
             errors.append(str(error))
     if errors:
-        return BadRow(fields["id"], f"{raw.place}: {errors[0]}")
+        return BadRow(fields["id"], f"{raw.place}: {errors[0][:_MAX_ERROR_CHARS]}")
     return Row(place=raw.place, cells=cells, **fields)
+
+
+def listing(names: Iterable[str]) -> str:
+    """Quote the first few names, for a message."""
+    return ", ".join(repr(name[:40]) for name in islice(names, 12)) or "nothing"
+
+
+def _missing(name: str, column: str, found: Iterable[str]) -> str:
+    return f"no {column!r} among the fields {listing(found)}. Name the field with --{name}-column"
 
 
 def _parse_field(name: str, value: Any) -> str | int:
@@ -100,6 +113,8 @@ def _parse_field(name: str, value: Any) -> str | int:
         value = int(value)
     if name == "id" and isinstance(value, int):
         return value
+    if not is_valid_text(str(value)):
+        raise HSANError(f"the {name} {NOT_VALID_TEXT}")
     if name == "label":
         return parse_label(str(value))
     if name == "document":

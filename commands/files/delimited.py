@@ -1,0 +1,119 @@
+"""CSV and TSV."""
+
+import csv
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple, TextIO
+
+import clevercsv
+
+from .header import GridRow, Header, name_cells
+from .limits import MAX_ROW_CHARS, MAX_TITLE_ROWS, ROW_TOO_LONG
+from .rows import RawRow
+from .text import numbered_lines, open_text
+
+_DELIMITERS = ",;\t|"
+_MAX_HEADER_CHARS = 20_000
+
+
+class Dialect(NamedTuple):
+    delimiter: str
+    padded: bool = False
+    """A space follows each delimiter."""
+
+
+def read_delimited(path: Path, encoding: str, header: Header, delimiter: str | None) -> Iterator[RawRow]:
+    csv.field_size_limit(MAX_ROW_CHARS)
+    with open_text(path, encoding) as file:
+        default = Dialect(delimiter or ("\t" if path.suffix.lower() == ".tsv" else ","))
+        dialect = _dialect_of_header(file, header, delimiter or _DELIMITERS) or default
+        file.seek(0)
+        rows = _grid(file, dialect)
+        names = header.find(rows)
+        width = max((number for number, name in enumerate(names, 1) if name.strip()), default=0)
+        yield from name_cells((_within(width, row) for row in rows), names)
+
+
+def _dialect_of_header(file: TextIO, header: Header, delimiters: str) -> Dialect | None:
+    """Sniff the header's line alone: the prose in the rows below it misleads a sniffer."""
+    lines = filter(str.strip, iter(lambda: file.readline(_MAX_HEADER_CHARS), ""))
+    missing: dict[Dialect, int] = {}
+    for line in islice(lines, MAX_TITLE_ROWS + 1):
+        sniffed = clevercsv.Detector().detect(line[:1000].replace("\0", ""), delimiters=delimiters)
+        if not sniffed or not sniffed.delimiter:
+            continue
+        padded = line.count(sniffed.delimiter) == line.count(f"{sniffed.delimiter} ")
+        dialect = Dialect(sniffed.delimiter, padded)
+        count = len(header.missing_from(next(csv.reader([line], **_settings(dialect)))))
+        if count == 0:
+            return dialect
+        missing[dialect] = min(count, missing.get(dialect, count))
+    # Without a header, the nearest miss makes the best message.
+    nearest = min(missing, key=missing.__getitem__, default=None)
+    return nearest if nearest and missing[nearest] < len(header.columns) else None
+
+
+def _settings(dialect: Dialect) -> dict[str, Any]:
+    return {"delimiter": dialect.delimiter, "skipinitialspace": dialect.padded}
+
+
+def _grid(file: TextIO, dialect: Dialect) -> Iterator[GridRow]:
+    """Parse strictly, and go on at the next line after a fault: a stray quote must not swallow rows."""
+    lines = _Lines(file)
+    while True:
+        lines.start_row()
+        try:
+            cells = next(csv.reader(lines, strict=True, **_settings(dialect)), None)
+        except csv.Error:
+            yield _faulty(*lines.keep_first(), dialect)
+            continue
+        if cells is None:
+            return
+        yield GridRow(f"line {lines.taken[0][0]}", cells)
+
+
+def _faulty(number: int, line: str | None, dialect: Dialect) -> GridRow:
+    place = f"line {number}"
+    if line is None:
+        return GridRow(place, [], ROW_TOO_LONG)
+    if dialect.delimiter == "\t":  # many programs write TSV without quoting, so the quote is text
+        return GridRow(place, line.rstrip("\r\n").split("\t"))
+    error = 'a quote is not closed, or text follows it. Inside quotes, write a quote as ""'
+    return GridRow(place, next(csv.reader([line], **_settings(dialect))), error)
+
+
+def _within(width: int, row: GridRow) -> GridRow:
+    if row.error or not any(cell.strip() for cell in row.cells[width:]):
+        return row
+    error = f"{len(row.cells)} cells under {width} columns. Put quotes around text that holds the delimiter"
+    return row._replace(error=error)
+
+
+class _Lines:
+    """Feeds lines to `csv.reader`, and can take back those of the current row."""
+
+    def __init__(self, file: TextIO) -> None:
+        self._fresh = numbered_lines(file)
+        self._returned: deque[tuple[int, str | None]] = deque()
+        self.start_row()
+
+    def start_row(self) -> None:
+        self.taken: list[tuple[int, str | None]] = []
+        self._size = 0
+
+    def keep_first(self) -> tuple[int, str | None]:
+        self._returned.extendleft(reversed(self.taken[1:]))
+        return self.taken[0]
+
+    def __iter__(self) -> "_Lines":
+        return self
+
+    def __next__(self) -> str:
+        number, line = self._returned.popleft() if self._returned else next(self._fresh)
+        self.taken.append((number, line))
+        self._size += len(line or "")
+        if line is None or self._size > MAX_ROW_CHARS:
+            raise csv.Error(ROW_TOO_LONG)
+        return line

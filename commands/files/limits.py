@@ -1,0 +1,31 @@
+"""Limits on users' files. Each is far above real use, and is checked before memory is spent."""
+
+from ...errors import HSANError
+
+MAX_ROW_CHARS = 64_000_000
+"""Room for the longest document with every character written as a JSON escape."""
+
+MAX_PIPED_BYTES = 4 * 2**30
+"""A pipe is copied to a temporary file, so an endless one must not fill the disk."""
+
+MAX_TITLE_ROWS = 50
+"""How many rows may stand above a header."""
+
+MAX_SHEET_ROWS = 1_048_576
+MAX_SHEET_CELL_CHARS = 32_767
+"""Excel's own limits."""
+
+SAFE_EXPANDED_BYTES = 128 * 2**20
+MAX_EXPANSION = 100
+"""Text compresses to about a quarter of its size."""
+
+ROW_TOO_LONG = f"the row is longer than the limit of {MAX_ROW_CHARS:,} characters"
+
+
+def check_expansion(packed: int, expanded: int) -> None:
+    """Refuse compressed data that would expand hugely."""
+    if expanded > max(SAFE_EXPANDED_BYTES, MAX_EXPANSION * packed):
+        raise HSANError(
+            f"{packed:,} bytes would expand to {expanded:,}, over the limit of {MAX_EXPANSION} times "
+            "their size. If the file is sound, save it as JSONL or CSV"
+        )

@@ -1,0 +1,121 @@
+"""A writer for each output format. All of them stream."""
+
+import csv
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..terminal import inert, say
+from .limits import MAX_SHEET_CELL_CHARS
+from .shapes import Record, Shape, flat_columns, flatten
+
+Writer = Callable[[Path, Iterable[Record], Shape], None]
+
+_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_CUT = " [cut]"
+
+
+def json_line(record: Record) -> bytes:
+    return f"{inert(json.dumps(record, ensure_ascii=False))}\n".encode()
+
+
+def write_jsonl(path: Path, records: Iterable[Record], shape: Shape) -> None:
+    with path.open("wb") as file:
+        file.writelines(map(json_line, records))
+
+
+def write_json(path: Path, records: Iterable[Record], shape: Shape) -> None:
+    with path.open("wb") as file:
+        file.write(b"[")
+        for index, record in enumerate(records):
+            file.write((b",\n" if index else b"\n") + json_line(record).rstrip())
+        file.write(b"\n]\n")
+
+
+def write_delimited(path: Path, records: Iterable[Record], shape: Shape, delimiter: str) -> None:
+    # Without a byte-order mark, Excel reads UTF-8 as the local code page.
+    with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file, delimiter=delimiter)
+        writer.writerow(flat_columns(shape))
+        for record in records:
+            writer.writerow(guard_formula(value) for _, value in flatten(record, shape))
+
+
+def guard_formula(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def unguard_formula(value: Any) -> Any:
+    return value.removeprefix("'") if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def write_excel(path: Path, records: Iterable[Record], shape: Shape) -> None:
+    import xlsxwriter
+
+    book = xlsxwriter.Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True})
+    sheet = book.add_worksheet("hsan")
+    sheet.write_row(0, 0, flat_columns(shape), book.add_format({"bold": True}))
+    sheet.freeze_panes(1, 0)
+    cut = 0
+    for row, record in enumerate(records, 1):
+        for column, (_, value) in enumerate(flatten(record, shape)):
+            if isinstance(value, str):
+                if len(value) > MAX_SHEET_CELL_CHARS:
+                    value, cut = value[: MAX_SHEET_CELL_CHARS - len(_CUT)] + _CUT, cut + 1
+                sheet.write_string(row, column, value)  # `write` would make formulas and links
+            elif value is not None:
+                sheet.write(row, column, value)
+    try:
+        book.close()
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise error.args[0] from None  # the OSError that it wraps
+    if cut:
+        say(
+            f"{cut:,} cells were too long for Excel, and end in {_CUT.strip()}. Other formats keep them whole"
+        )
+
+
+def write_parquet(path: Path, records: Iterable[Record], shape: Shape) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    def arrow_type(kind: Any) -> pa.DataType:
+        if isinstance(kind, Mapping):
+            return pa.struct({name: arrow_type(inner) for name, inner in kind.items()})
+        if isinstance(kind, list):
+            return pa.list_(arrow_type(kind[0]))
+        return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[kind]
+
+    schema = pa.schema(arrow_type(shape))
+    rows = (_conform(record, shape) for record in records)
+    with pq.ParquetWriter(path, schema) as writer:
+        while group := list(islice(rows, 2048)):
+            writer.write_table(pa.Table.from_pylist(group, schema))
+
+
+def _conform(value: Any, kind: Any) -> Any:
+    """Give a value its shape's types. An id, for one, may be a number in one row and text in the next."""
+    if value is None:
+        return None
+    if isinstance(kind, Mapping):
+        return {name: _conform(value.get(name), inner) for name, inner in kind.items()}
+    return [_conform(item, kind[0]) for item in value] if isinstance(kind, list) else kind(value)
+
+
+WRITERS: dict[str, Writer] = {
+    ".jsonl": write_jsonl,
+    ".ndjson": write_jsonl,
+    ".json": write_json,
+    ".csv": partial(write_delimited, delimiter=","),
+    ".tsv": partial(write_delimited, delimiter="\t"),
+    ".parquet": write_parquet,
+    ".xlsx": write_excel,
+}
+
+NEEDS = {".parquet": "pyarrow", ".xlsx": "xlsxwriter"}
+"""The module that a writer imports."""

@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hsan.commands.files import read_text, text
+from hsan.errors import HSANError
+
+ENGLISH = "The council met on Monday and agreed on the budget for the coming year.\n"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, encoding=None):
+        (tmp_path / "a.txt").write_bytes(content)
+        return read_text(tmp_path / "a.txt", encoding)
+
+    return read
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
+@pytest.mark.parametrize(
+    "document", ["港口重开", "官员否认。\r\n", "部长可能辞职，𠮷田说。", ENGLISH * 20 + "部长辞职"]
+)
+def test_short_chinese(read, document, encoding):
+    assert read(document.encode(encoding)) == document
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    "document", ["It’s shut", "café", "£5 or €6", "“No”—he said", "São Paulo’s mayor", "Müller"]
+)
+def test_short_western(read, document, encoding):
+    assert read(document.encode(encoding)) == document
+
+
+def test_the_first_chinese_may_come_late(read):
+    document = ENGLISH * 40_000 + "港口已经重开。"
+    assert read(document.encode("gb18030")) == document
+
+
+def test_a_guess_is_announced_and_can_be_overruled(read, capsys):
+    assert read("It’s shut".encode("cp1252")) == "It’s shut"
+    assert "read as Windows-1252, with '’s'" in capsys.readouterr().err
+    assert read("港口重開".encode("big5"), "big5") == "港口重開"
+    assert read("港口".encode("utf-8-sig"), "UTF8") == read("港口".encode()) == "港口"
+    assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding", "message"),
+    [
+        (b"a", "klingon", "unknown encoding 'klingon'"),
+        (b"a", "hex", "unknown encoding 'hex'"),
+        (b"caf\xe9 noir", "utf-8", "not valid text"),
+        ("café or ".encode() + "café or café".encode("cp1252"), None, "could be UTF-8 or Windows-1252"),
+        (b"%PDF-1.7\n", None, "not text, but application/pdf"),
+    ],
+)
+def test_refusals(read, content, encoding, message):
+    with pytest.raises(HSANError, match=message):
+        read(content, encoding)
+
+
+def test_a_document_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(text, "MAX_DOCUMENT_CHARS", 4)
+    assert read("港口重开".encode()) == "港口重开"
+    with pytest.raises(HSANError, match="limit of 4 characters"):
+        read(b"12345")
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=30), st.integers(1, 40))
+def test_valid_utf8_is_never_taken_for_anything_else(tmp_path_factory, piece, repeats):
+    path, document = tmp_path_factory.getbasetemp() / "any.txt", "A" + piece * repeats
+    path.write_bytes(document.encode())
+    assert read_text(path) == document
