@@ -53,6 +53,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status. What a user can mend ends in a message."""
+    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # a service may start with it closed
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a terminal that has no Chinese
     try:
@@ -72,7 +73,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except HSANError as error:
         return _report(str(error), error)
     except OSError as error:
-        return _report(f"{error.filename}: {error.strerror}" if error.filename else str(error), error)
+        return _report(
+            f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error), error
+        )
     except MemoryError as error:
         return _report("out of memory", error)
     except ModuleNotFoundError as error:

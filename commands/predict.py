@@ -74,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
             return run_job(Job(rows, judge, settings, PREDICTION, show_prediction), args.output)
         except HSANError as error:
             if isinstance(error.__cause__, MissingColumnsError):
-                error.add_note("that was read as a table. For a text file, give --event")
+                error.add_note("if that is an article and not a table, give --event")
             raise
 
 

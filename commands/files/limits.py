@@ -19,12 +19,15 @@ SAFE_EXPANDED_BYTES = 128 * 2**20
 MAX_EXPANSION = 100
 """Text compresses to about a quarter of its size."""
 
+SAFE_REPEATED_CHARS = 2**30
+"""Parquet and Excel store a repeated cell once. Repeats cost time but no memory, so they get more room."""
+
 ROW_TOO_LONG = f"the row is longer than the limit of {MAX_ROW_CHARS:,} characters"
 
 
-def check_expansion(packed: int, expanded: int) -> None:
+def check_expansion(packed: int, expanded: int, *, repeats: bool = False) -> None:
     """Refuse compressed data that would expand hugely."""
-    if expanded > max(SAFE_EXPANDED_BYTES, MAX_EXPANSION * packed):
+    if expanded > max(SAFE_REPEATED_CHARS if repeats else SAFE_EXPANDED_BYTES, MAX_EXPANSION * packed):
         raise HSANError(
             f"{packed:,} bytes would expand to {expanded:,}, over the limit of {MAX_EXPANSION} times "
             "their size. If the file is sound, save it as JSONL or CSV"

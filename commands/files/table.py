@@ -11,6 +11,7 @@ from ...errors import HSANError
 from .encoding import choose_encoding
 from .header import Header
 from .json_rows import read_json
+from .limits import check_expansion
 from .rows import BadRow, Columns, RawRow, Row, parse_row
 from .sources import as_file, naming, source_name
 from .text import open_text
@@ -64,6 +65,8 @@ def open_table(
     Only the `required` and `optional` fields are parsed. A fault in one row gives a `BadRow` in its place.
     A fault in the whole table raises `HSANError`.
     """
+    if source == "":
+        raise HSANError("the input's name is empty")
     names = {field: getattr(columns or Columns(), field) for field in (*required, *optional)}
     # An optional column that the user has named is expected as well.
     header = Header({field: name for field, name in names.items() if field in required or name != field})
@@ -109,11 +112,11 @@ def _file_reader(path: Path, source: str | Path, header: Header, options: ReadOp
     if magic == b"PAR1":
         from .parquet import read_parquet
 
-        return partial(read_parquet, path, header)
+        return partial(_bounded, path, partial(read_parquet, path, header))
     if magic == b"PK\3\4":
         from .excel import read_excel
 
-        return partial(read_excel, path, header, options.sheet)
+        return partial(_bounded, path, partial(read_excel, path, header, options.sheet))
     if magic == b"\xd0\xcf\x11\xe0":
         raise HSANError("an old (.xls) or password-protected workbook. Save it as a plain .xlsx")
     encoding = choose_encoding(path, source_name(source), options.encoding)
@@ -122,6 +125,15 @@ def _file_reader(path: Path, source: str | Path, header: Header, options: ReadOp
     from .delimited import read_delimited
 
     return partial(read_delimited, path, encoding, header, options.delimiter)
+
+
+def _bounded(path: Path, read: Reader) -> Iterator[RawRow]:
+    """Stop a small file that repeats a huge cell, which its declared sizes do not show."""
+    packed, chars = path.stat().st_size, 0
+    for raw in read():
+        chars += sum(len(cell) for cell in raw.cells.values() if isinstance(cell, str | bytes))
+        check_expansion(packed, chars, repeats=True)
+        yield raw
 
 
 def _is_json(path: Path, encoding: str) -> bool:

@@ -84,7 +84,7 @@ def test_an_endless_pipe_is_refused(monkeypatch):
     ("arguments", "message"),
     [
         ("nothing.csv", "nothing.csv: No such file"),
-        ("article.txt", "For a text file, give --event"),
+        ("article.txt", "not a table, give --event"),
         ("pairs.jsonl pairs.jsonl", "give --event"),
         ("pairs.jsonl -o ./pairs.jsonl", "would replace the input"),
         ("pairs.jsonl -o link.jsonl", "would replace the input"),

@@ -100,6 +100,13 @@ def test_a_swelling_or_broken_parquet_file_is_refused(tmp_path, monkeypatch):
         read(path)
 
 
+def test_a_small_file_that_repeats_a_huge_cell_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "SAFE_REPEATED_CHARS", 1_000_000)
+    pq.write_table(pa.table({"event": ["a"] * 200, "document": ["x" * 10_000] * 200}), tmp_path / "t.parquet")
+    with pytest.raises(HSANError, match="would expand"):
+        read(tmp_path / "t.parquet")
+
+
 def test_a_saved_dataset_gives_its_class_labels_by_name(tmp_path):
     dataset = datasets.Dataset.from_dict({**TABLE, "label": [1, -1]})
     dataset.cast_column("label", datasets.ClassLabel(names=["Uu", "CT-"])).save_to_disk(tmp_path)
