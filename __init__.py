@@ -1,1 +1,14 @@
 """Does this document say that this event happened? Event factuality in English and Chinese."""
+
+if __package__:  # pytest also imports this file, outside its package
+    from .configuration_hsan import HSANConfig
+    from .errors import HSANError
+    from .labels import LABELS
+    from .modeling_hsan import HSANModel
+    from .processing_hsan import HSANProcessor
+    from .runtime.loading import load
+    from .runtime.registration import register
+
+    register()
+
+__all__ = ["LABELS", "HSANConfig", "HSANError", "HSANModel", "HSANProcessor", "load"]

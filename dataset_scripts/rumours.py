@@ -21,6 +21,9 @@ _FIRM_VOTES = {
     ("disagree", "for"): "CT-",
 }
 
+BODIES_ALSO_IN_TEST = frozenset({"1095", "1854"})
+"""Articles of FNC-1's train split that its test split repeats. Nothing that ships is fitted on them."""
+
 
 class RumoursBuilder(CorpusBuilder):
     """A row is an article and a claim, labelled by the votes of the headlines that link them."""

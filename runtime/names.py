@@ -4,6 +4,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 WEIGHTS = PACKAGE / "weights"
+DATA = PACKAGE / "data"
 SHIPPED = ("default", "small", "trucidator")
 BACKENDS = ("auto", "torch", "bfloat16", "onnx", "onnx-int8", "cuda")
 

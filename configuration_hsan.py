@@ -1,0 +1,95 @@
+"""The configuration of an HSAN model."""
+
+from transformers import AutoConfig, PreTrainedConfig
+from transformers.configuration_utils import SubConfigSpec
+
+from .errors import HSANError
+from .labels import LABELS
+
+FORMAT_VERSION = 1
+TASK = "event-factuality"
+
+
+def check_format(version: int) -> None:
+    """Refuse a stored model or checkpoint from a later hsan."""
+    if version > FORMAT_VERSION:
+        raise HSANError(
+            f"format version {version} is newer than this hsan reads ({FORMAT_VERSION}): upgrade it"
+        )
+
+
+class HSANConfig(PreTrainedConfig):
+    """Everything that defines an HSAN model but its weights.
+
+    Args:
+        encoder_config: The backbone's own configuration.
+        backbone_name: Where the backbone comes from: a Hub id or a folder.
+        backbone_digest: Identifies the weights that the adapters were trained over.
+        languages: What the model reads, of "en" and "zh". Chinese is refused unless "zh" is listed.
+        head: "ext" points at the answer's first and last token (Eq. 15, 16); "mch" scores options (Eq. 21).
+        prompt: "paper" asks the paper's question, with the five options in it. "pair" feeds (document, event)
+            as an NLI backbone knows it, and the options enter after the backbone as learnt states.
+        max_length: The most tokens in one input.
+        max_event_tokens: A longer event is refused, never cut.
+        passage_tokens: The most tokens of a document that one input holds.
+        adapter_size: The width inside each adapter.
+        num_views, num_heads, num_hyperedges, num_spans: Eq. 4, Eq. 2 and 9, Eq. 7 and Eq. 12.
+        use_shared_adapter, use_source_adapter, use_target_adapter, use_spectral, use_attention, use_hygat,
+            use_spans: Switches for the ablations.
+        readout_activation: The activation of the backbone's NLI head, which the "pair" prompt starts from.
+        calibration_temperature, calibration_bias: Scores are softmax(logits / temperature + bias).
+    """
+
+    model_type = "hsan"
+    sub_configs_defaults = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert")}  # noqa: RUF012
+
+    format_version: int = FORMAT_VERSION
+    encoder_config: dict | PreTrainedConfig | None = None
+    backbone_name: str | None = None
+    backbone_digest: str | None = None
+    languages: list[str] | tuple[str, ...] = ("en", "zh")
+
+    head: str = "ext"
+    prompt: str = "pair"
+    max_length: int = 512
+    max_event_tokens: int = 96
+    passage_tokens: int = 144
+
+    adapter_size: int = 128
+    adapter_dropout: float = 0.1
+    num_views: int = 2
+    num_heads: int = 4
+    num_hyperedges: int = 2
+    num_spans: int = 2
+    use_shared_adapter: bool = True
+    use_source_adapter: bool = True
+    use_target_adapter: bool = True
+    use_spectral: bool = True
+    use_attention: bool = True
+    use_hygat: bool = True
+    use_spans: bool = True
+    readout_activation: str = "tanh"
+
+    calibration_temperature: float = 1.0
+    calibration_bias: list[float] | tuple[float, ...] = (0.0,) * len(LABELS)
+
+    def __post_init__(self, **kwargs: object) -> None:
+        check_format(self.format_version)
+        if self.head not in ("ext", "mch"):
+            raise HSANError(f"head must be 'ext' or 'mch', not {self.head!r}")
+        if self.prompt not in ("pair", "paper"):
+            raise HSANError(f"prompt must be 'pair' or 'paper', not {self.prompt!r}")
+        if self.adapter_size % (self.num_views * self.num_heads):
+            raise HSANError(f"adapter_size ({self.adapter_size}) must be a multiple of num_views × num_heads")
+        self.id2label = dict(enumerate(LABELS))
+        self.label2id = {label: index for index, label in enumerate(LABELS)}
+        super().__post_init__(**kwargs)
+
+    @property
+    def hidden_size(self) -> int:
+        return self.encoder_config.hidden_size  # type: ignore[union-attr]
+
+    @property
+    def spectral_length(self) -> int:
+        """The fixed length of every Fourier transform: room for the longest input and the option states."""
+        return self.max_length + len(LABELS)

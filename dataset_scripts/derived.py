@@ -1,0 +1,119 @@
+"""Training rows derived by rule from real text."""
+
+import random
+import re
+from collections.abc import Iterator
+
+from ..cues import HEDGE, NEGATION, VERDICT
+from ..passages import Document
+from ..sentences import language_of, split_sentences
+from .builder import CorpusBuilder
+from .cmrc2018 import read_contexts
+from .features import FACTUALITY, Row
+from .locating import Source
+from .rumours import BODIES_ALSO_IN_TEST, RumoursBuilder, read_csv
+from .squad import read_paragraphs
+
+# A plain statement at the start of a sentence, and what to put for its verb to give each label.
+_STATEMENT = {
+    "en": re.compile(
+        r"(?:The|[A-Z][a-z]{4,})(?: [\w-]+){1,4}? (was|were|is|are) (?:[\w-]+ ){1,8}[\w-]+(?=[,.])"
+    ),
+    "zh": re.compile(
+        r"[^，。、：；“”（）他她它其这此]{3,12}?(?<![也都就还则更但于可而便即])(是|位于|属于)[^，。、：；“”（）]{2,18}(?=[，。])"
+    ),
+}
+_EDITS = {
+    "en": {
+        "CT+": ("{}", "{} indeed", "{}, records confirm,"),
+        "CT-": ("{} not", "{} never", "{} by no means"),
+        "PS+": ("{} reportedly", "{} possibly", "{} allegedly", "{} probably"),
+        "PS-": ("{} probably not", "{} perhaps not", "{} most likely not"),
+    },
+    "zh": {
+        "CT+": ("{}", "确实{}", "经证实{}"),
+        "CT-": ("并不{}", "其实不{}", "从来都不{}"),
+        "PS+": ("可能{}", "据说{}", "或许{}"),
+        "PS-": ("未必{}", "不太可能{}", "恐怕不{}"),
+    },
+}
+_STANCES = {"for": "CT+", "against": "CT-", "observing": "PS+"}
+_CUES = {"PS+": (HEDGE,), "CT-": (NEGATION, VERDICT)}
+_PASSAGE_WORDS = 80
+
+
+class EditedBuilder(CorpusBuilder):
+    """An encyclopaedia's plain statement is the event; its passage keeps, negates or hedges it.
+
+    Each statement also meets a random other passage, as `Uu`, if the two share few words.
+    """
+
+    FEATURES = FACTUALITY
+
+    def read(self, source: Source) -> Iterator[Row]:
+        path = source.paths[0]
+        passages = list(read_contexts(path).values()) if "cmrc" in source.name else read_paragraphs(path)
+        rng = random.Random(0)
+        for number, passage in enumerate(passages):
+            language = language_of(passage)
+            for start, end in split_sentences(passage):
+                statement = _STATEMENT[language].match(passage, start, end)
+                if not statement or any(
+                    cue.search(passage, start, end) for cue in (HEDGE, NEGATION, VERDICT)
+                ):
+                    continue
+                label = rng.choice(list(_EDITS[language]))
+                verb = rng.choice(_EDITS[language][label]).format(statement[1])
+                edited = passage[: statement.start(1)] + verb + passage[statement.end(1) :]
+                row: Row = {"id": f"{source.name}.{number}", "event": statement[0], "cluster": ""}
+                evidence = [{"start": start, "end": end + len(edited) - len(passage)}]
+                yield row | {"document": edited, "label": label, "evidence": evidence}
+                other = rng.choice(passages)
+                if _index(other).relevance(statement[0]).max(initial=0) < 0.3:
+                    yield row | {"id": f"{row['id']}.other", "document": other, "label": "Uu", "evidence": []}
+                break
+
+
+class HeadlinesBuilder(RumoursBuilder):
+    """Emergent's headlines as one-sentence documents, on the claims of the same split of the rumours corpus."""
+
+    FEATURES = FACTUALITY
+
+    def read(self, source: Source) -> Iterator[Row]:
+        claims = {row["cluster"] for row in super().read(source)}
+        for number, row in enumerate(read_csv(source.paths[2])):
+            headline, label = row["articleHeadline"], _STANCES[row["articleHeadlineStance"]]
+            claim = row["claimId"]
+            if claim in claims and _shows(label, headline):
+                yield {
+                    "id": str(number),
+                    "event": row["claimHeadline"],
+                    "document": headline,
+                    "label": label,
+                    "cluster": claim,
+                    "evidence": [{"start": 0, "end": len(headline)}],
+                }
+
+
+class CuedRumoursBuilder(RumoursBuilder):
+    """The rumours rows whose hedge or denial shows in the sentences on the event.
+
+    The corpus's PS+ covers any report that does not commit. Unfiltered, it teaches hedging plain reporting.
+    """
+
+    def read(self, source: Source) -> Iterator[Row]:
+        for row in super().read(source):
+            if row["id"].partition("-")[0] in BODIES_ALSO_IN_TEST:
+                continue
+            document = _index(row["document"])
+            sentences = document.select(document.relevance(row["event"]), _PASSAGE_WORDS)
+            if _shows(row["label"], " ".join(map(document.sentence, sentences))):
+                yield row
+
+
+def _shows(label: str, text: str) -> bool:
+    return label not in _CUES or any(cue.search(text) for cue in _CUES[label])
+
+
+def _index(text: str) -> Document:
+    return Document(text, lambda sentence: len(sentence.split()))

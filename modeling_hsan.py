@@ -1,0 +1,196 @@
+"""HSAN: the Heterogeneous Spectral Attention Network of Qian, Li, Zhu and Zhou."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import initialization as init
+from transformers.activations import ACT2FN
+from transformers.utils import ModelOutput
+
+from .configuration_hsan import HSANConfig
+from .deberta import shorten_attention
+from .labels import LABELS
+from .layers_hsan import MASKED, Adapter, HyGAT, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
+from .pipeline_hsan import EventFactualityPipeline  # noqa: F401  (remote code travels only if imported here)
+from .prediction import Predictor
+from .processing_hsan import HSANProcessor
+
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+
+
+@dataclass
+class HSANOutput(ModelOutput):
+    """
+    Args:
+        logits: (batch, choice). The choices are the options, or the tokens in extractive source training.
+        answer_logits: (batch, choice, bound): a start and an end logit with Ext, one logit with Mch.
+        teacher_logits: `answer_logits` by the source path, detached. Given only in target training.
+        span_logits: (batch, token, span, start or end), if the model extracts spans.
+        last_hidden_state: (batch, token, width).
+    """
+
+    logits: Tensor | None = None
+    answer_logits: Tensor | None = None
+    teacher_logits: Tensor | None = None
+    span_logits: Tensor | None = None
+    last_hidden_state: Tensor | None = None
+
+
+class LabelOptions(nn.Module):
+    """The five options of the "pair" prompt: their states, and a readout in the shape of an NLI head."""
+
+    def __init__(self, config: HSANConfig) -> None:
+        super().__init__()
+        self.embeddings = nn.Parameter(torch.empty(len(LABELS), config.hidden_size))
+        self.dense = nn.Linear(config.hidden_size, config.hidden_size)
+        self.activation = ACT2FN[config.readout_activation]
+        self.classifier = nn.Linear(config.hidden_size, len(LABELS))
+
+    def forward(self, states: Tensor) -> Tensor:
+        """One state per option: the first token's, plus the option's embedding."""
+        return states[:, :1] + self.embeddings
+
+    def read(self, option_states: Tensor) -> Tensor:
+        """Each option's logit, from its own state."""
+        hidden = self.activation(self.dense(option_states))
+        return (hidden * self.classifier.weight).sum(-1) + self.classifier.bias
+
+
+class HSANModel(PreTrainedModel, Predictor):
+    """Backbone → shared adapter → source adapter → spans → target adapter → head."""
+
+    config_class = HSANConfig
+    base_model_prefix = "hsan"
+    _supports_sdpa = True
+
+    def __init__(self, config: HSANConfig, backbone: PreTrainedModel | None = None) -> None:
+        super().__init__(config)
+        self.backbone = AutoModel.from_config(config.encoder_config) if backbone is None else backbone
+        if getattr(self.backbone, "pooler", None) is not None:
+            self.backbone.pooler = None  # unused
+        shorten_attention(self.backbone)
+
+        spans = config.use_target_adapter and config.use_spans
+        bounds = 2 if config.head == "ext" else 1
+        self.options = LabelOptions(config) if config.prompt == "pair" else None
+        self.shared_adapter = SharedAdapter(config) if config.use_shared_adapter else None
+        self.source_adapter = TaskAdapter(config) if config.use_source_adapter else None
+        self.span_layer = (
+            SpanLayer(config.hidden_size, config.adapter_size, config.num_spans) if spans else None
+        )
+        self.target_adapter = TaskAdapter(config) if config.use_target_adapter else None
+        self.source_head = nn.Linear(config.hidden_size, bounds, bias=False)  # a softmax would cancel a bias
+        self.target_head = nn.Linear(config.hidden_size, bounds, bias=False)
+        self.post_init()
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, Adapter):
+            init.normal_(module.up.weight, std=1e-3)
+        elif isinstance(module, SpectralLayer):
+            init.normal_(module.filter, std=0.02)
+        elif isinstance(module, HyGAT):
+            init.xavier_uniform_(module.projection.weight)
+            init.xavier_uniform_(module.alpha.weight)
+        elif isinstance(module, LabelOptions):
+            init.normal_(module.embeddings, std=0.02)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        context_mask: Tensor,
+        token_type_ids: Tensor | None = None,
+        option_positions: Tensor | None = None,
+        domain: str = "target",
+    ) -> HSANOutput:
+        """Run a batch that `HSANProcessor.collate` made.
+
+        Args:
+            context_mask: 1 on the document's tokens.
+            option_positions: (batch, option, first or last token) of the options in the text; -1 pads.
+            domain: "target" for factuality, "source" for reading comprehension.
+        """
+        segments = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
+        states = self.backbone(input_ids=input_ids, attention_mask=attention_mask, **segments)[0]
+        mask, context = attention_mask.to(states.dtype), context_mask.to(states.dtype)
+
+        lead = len(LABELS) if self.options is not None and domain == "target" else 0
+        if self.options is not None and lead:
+            states = torch.cat([self.options(states), states], 1)
+            mask, context = nn.functional.pad(mask, (lead, 0), value=1), nn.functional.pad(context, (lead, 0))
+
+        if self.shared_adapter is not None:
+            states = self.shared_adapter(states, mask)
+        if self.source_adapter is not None:
+            states = self.source_adapter(states, mask, context)
+
+        if domain == "source":
+            if option_positions is None:
+                answer = self.source_head(states)
+                allowed = torch.cat([mask[:, :1], context[:, 1:]], 1)  # the first token means "no answer"
+                answer = answer.masked_fill(allowed[..., None] == 0, MASKED)
+            else:
+                answer = self._score_options(self.source_head, states, option_positions)
+            return HSANOutput(logits=answer.mean(-1), answer_logits=answer, last_hidden_state=states)
+
+        teacher = span_logits = None
+        if self.training:
+            teacher = self._score_options(self.source_head, states, option_positions).detach()
+        if self.span_layer is not None:
+            span_logits, inside = self.span_layer(states[:, lead:], context[:, lead:])
+            mask = mask * (
+                1 - context + context * nn.functional.pad(inside.to(mask.dtype), (lead, 0))
+            )  # Eq. 13
+        if self.target_adapter is not None:
+            states = self.target_adapter(states, mask, context)
+        answer = self._score_options(self.target_head, states, option_positions)
+        return HSANOutput(
+            logits=answer.mean(-1),
+            answer_logits=answer,
+            teacher_logits=teacher,
+            span_logits=span_logits,
+            last_hidden_state=states[:, lead:],
+        )
+
+    def _score_options(self, head: nn.Linear, states: Tensor, positions: Tensor | None) -> Tensor:
+        """Eq. 15, 16 and 21 over the options alone, so that every answer is an option."""
+        if positions is None:
+            assert self.options is not None, "the paper's prompt needs option_positions"
+            option_states = states[:, : len(LABELS)]
+            return head(option_states) + self.options.read(option_states)[..., None]
+        logits = head(states).expand(-1, -1, 2).gather(1, positions.clamp(min=0))
+        logits = logits.masked_fill(positions < 0, MASKED)
+        return logits if self.config.head == "ext" else logits.mean(-1, keepdim=True)
+
+    def run(self, batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
+        was_training = self.training
+        self.eval()
+        with torch.inference_mode():
+            result = self(**{name: torch.from_numpy(array).to(self.device) for name, array in batch.items()})
+        self.train(was_training)
+        return {name: result[name].float().cpu().numpy() for name in outputs if name in result}
+
+    @classmethod
+    def from_pretrained(cls, name_or_path: str | Path, *args: Any, **kwargs: Any) -> Any:
+        """Load the model together with its processor, so that `predict` works."""
+        loaded = super().from_pretrained(name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if kwargs.get(name) is not None}
+        tokenizer = AutoTokenizer.from_pretrained(
+            name_or_path, config=model.config.encoder_config, **hub_options
+        )
+        model.processor = HSANProcessor(tokenizer, model.config)
+        return loaded
+
+    def save_pretrained(self, folder: str | Path, **kwargs: Any) -> None:
+        """Save the model together with its tokenizer."""
+        self.processor.tokenizer.save_pretrained(folder)
+        super().save_pretrained(folder, **kwargs)

@@ -1,0 +1,147 @@
+"""Choosing the sentences of a document that the model reads for an event."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+import numpy as np
+
+from .cues import BACK_REFERENCE, HEDGE, NEGATION, VERDICT
+from .sentences import HAN, split_sentences, tidy
+
+_WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
+_FUNCTION_WORD = re.compile(
+    "an?|the|of|to|in|on|at|by|for|from|with|and|or|is|are|was|were|be|been|has|have|had|will|do|does|did"
+    "|its?|that|as|not|s"
+)
+_IS_HAN = re.compile(f"[{HAN}]")
+
+# A sentence's priority is its relevance as a share of the best sentence's, plus what these add.
+_KEEP = 0.45  # the priority that a sentence needs to be read
+_CUE_GAIN = 1.2  # a mention that carries a cue matters more than a plain one
+_VERDICT_BONUS, _VERDICT_FADE = 0.75, 0.96  # for a verdict after a mention, fading with each sentence between
+_NEIGHBOUR_BONUS = 0.4
+_ANCHORS = 3  # the mentions that verdicts and neighbours attach to
+
+
+class Document:
+    """A text split and indexed once, for any number of events."""
+
+    def __init__(self, text: str, count_tokens: Callable[[str], int]) -> None:
+        self.text = text
+        self.spans = split_sentences(text)
+        self._count_tokens = count_tokens
+        self._sentences: dict[int, str] = {}
+        self._sizes: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def sentence(self, index: int) -> str:
+        """A sentence as the model reads it."""
+        if index not in self._sentences:
+            self._sentences[index] = tidy(self.text[slice(*self.spans[index])])
+        return self._sentences[index]
+
+    def size(self, index: int) -> int:
+        """A sentence's length in tokens."""
+        if index not in self._sizes:
+            self._sizes[index] = self._count_tokens(self.sentence(index))
+        return self._sizes[index]
+
+    def overlapping(self, start: int, end: int) -> list[int]:
+        """The sentences that share a character with text[start:end]."""
+        return [index for index, span in enumerate(self.spans) if span[0] < end and start < span[1]]
+
+    def relevance(self, event: str) -> np.ndarray:
+        """For each sentence, the share of the event's wording that it holds; rare wording counts more."""
+        grams = event_grams(event)
+        held, total = np.zeros(len(self)), 0.0
+        for gram, weight in grams.items():
+            found = np.fromiter((gram in sentence for sentence in self._folded), bool, len(self))
+            rarity = weight / np.sqrt(max(1, found.sum()))
+            held += rarity * found
+            total += rarity
+        return held / total if grams else held
+
+    def fits(self, budget: int) -> bool:
+        """Whether the whole document is within `budget` tokens."""
+        return len(next(self.windows(budget))) == len(self)
+
+    def windows(self, budget: int) -> Iterator[list[int]]:
+        """Every sentence, in runs of at most `budget` tokens. Runs share a sentence where there is room."""
+        window: list[int] = []
+        for index in range(len(self)):
+            if window and sum(map(self.size, window)) + self.size(index) > budget:
+                yield window
+                window = window[-1:] if self.size(window[-1]) + self.size(index) <= budget else []
+            window.append(index)
+        yield window
+
+    def select(self, relevance: np.ndarray, budget: int, required: Iterable[int] = ()) -> list[int]:
+        """The sentences to read, in document order: all if they fit `budget` tokens, else those that matter.
+
+        The `required` sentences, and the most relevant one, are read whatever their size.
+        """
+        if self.fits(budget):
+            return list(range(len(self)))
+        chosen = {*required, int(relevance.argmax())}
+        priorities = self._priorities(relevance)
+        for index in np.argsort(-priorities, kind="stable")[: budget // 8].tolist():
+            if priorities[index] >= _KEEP and sum(map(self.size, chosen | {index})) <= budget:
+                chosen.add(index)
+        return sorted(chosen)
+
+    def _priorities(self, relevance: np.ndarray) -> np.ndarray:
+        share = relevance / max(relevance.max(), 1e-9)
+        anchors = [index for index in np.argsort(-share, kind="stable")[:_ANCHORS] if share[index] >= _KEEP]
+        bonus = np.zeros(len(self))
+        for anchor in anchors:
+            distance = np.arange(len(self)) - anchor
+            fade = _VERDICT_FADE ** np.where(distance > 0, distance - 1, -12 * distance)
+            bonus = np.maximum(bonus, share[anchor] * _VERDICT_BONUS * fade * self._verdicts)
+            if anchor + 1 < len(self) and (self._has_cue(anchor + 1) or self._leans_back(anchor + 1)):
+                bonus[anchor + 1] = max(bonus[anchor + 1], share[anchor] * _NEIGHBOUR_BONUS)
+            if anchor > 0 and self._leans_back(anchor):
+                bonus[anchor - 1] = max(bonus[anchor - 1], share[anchor] * _NEIGHBOUR_BONUS)
+        for index in np.flatnonzero(share * _CUE_GAIN + bonus >= _KEEP).tolist():
+            if self._has_cue(index):
+                share[index] *= _CUE_GAIN
+        return share + bonus
+
+    def _has_cue(self, index: int) -> bool:
+        return any(cue.search(self._folded[index]) for cue in (NEGATION, HEDGE))
+
+    def _leans_back(self, index: int) -> bool:
+        return BACK_REFERENCE.match(self._folded[index]) is not None
+
+    @cached_property
+    def _verdicts(self) -> np.ndarray:
+        return np.array([VERDICT.search(sentence) is not None for sentence in self._folded])
+
+    @cached_property
+    def _folded(self) -> list[str]:
+        return [_fold(self.sentence(index)) for index in range(len(self))]
+
+
+def event_grams(event: str) -> dict[str, float]:
+    """The pieces by which an event's words are matched, with weights that sum to about 1 for each word.
+
+    English words give their 4-grams, so that "resigns" meets "resignation"; Chinese gives 1- and 2-grams.
+    """
+    grams: dict[str, float] = {}
+    for word in _fold(tidy(event)).split():
+        if _IS_HAN.match(word):
+            grams |= dict.fromkeys(word, 0.2)
+            grams |= dict.fromkeys((word[i : i + 2] for i in range(len(word) - 1)), 0.3)
+        elif not _FUNCTION_WORD.fullmatch(word):
+            padded = f" {word} " if len(word) < 3 else f" {word}"
+            pieces = [padded[i : i + 4] for i in range(max(1, len(padded) - 3))]
+            grams |= dict.fromkeys(pieces, 1 / len(pieces))
+    return grams
+
+
+def _fold(text: str) -> str:
+    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("n't", " not"))
+    return f" {' '.join(words)} "

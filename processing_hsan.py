@@ -1,0 +1,206 @@
+"""Text to tensors, and tensors to records. Training, the pipeline and every back end share this processor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from transformers import PreTrainedTokenizerBase
+
+from .configuration_hsan import HSANConfig
+from .errors import HSANError
+from .labels import LABELS
+from .limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
+from .passages import Document
+from .prompts import factuality_question
+from .sentences import Span, is_blank, language_of, tidy
+
+Record = dict[str, Any]
+
+_MIN_EVIDENCE_SCORE = 0.3
+
+
+@dataclass
+class Encoding:
+    """One input of the model.
+
+    Attributes:
+        context: The context's first token, and the one after its last.
+        offsets: (token, 2): the characters of each context token, within the context.
+        options: Each option's first and last token, where the options are in the text.
+        sentences: For a passage, each sentence's index in the document, with its range of tokens.
+    """
+
+    input_ids: list[int]
+    token_type_ids: list[int] | None
+    context: Span
+    offsets: np.ndarray
+    options: list[Span]
+    sentences: dict[int, Span] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.input_ids)
+
+    def tokens_of(self, start: int, end: int) -> Span:
+        """The range of the tokens that hold context[start:end]. It is empty if there are none."""
+        return _token_range(self.offsets, start, end, self.context[0])
+
+
+class HSANProcessor:
+    def __init__(self, tokenizer: PreTrainedTokenizerBase, config: HSANConfig) -> None:
+        self.tokenizer, self.config = tokenizer, config
+
+    def count_tokens(self, text: str) -> int:
+        return len(self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+
+    def check(self, event: str, document: str) -> None:
+        """Raise an error that names the cause, if this pair cannot be judged."""
+        for name, text, limit in (
+            ("event", event, MAX_EVENT_CHARS),
+            ("document", document, MAX_DOCUMENT_CHARS),
+        ):
+            if not isinstance(text, str):
+                raise HSANError(f"the {name} must be text, not {type(text).__name__}")
+            if len(text) > limit:
+                raise HSANError(
+                    f"the {name} is too long: {len(text):,} characters, and the limit is {limit:,}"
+                )
+            if is_blank(text):
+                raise HSANError(f"the {name} is blank")
+            if "zh" not in self.config.languages and language_of(text) == "zh":
+                raise HSANError(
+                    f"the {name} is in Chinese, and this model reads only English: use the default"
+                )
+        if (tokens := self.count_tokens(tidy(event))) > self.config.max_event_tokens:
+            raise HSANError(
+                f"the event is too long: {tokens} tokens, and this model's limit is "
+                f"{self.config.max_event_tokens}; state it in one short clause"
+            )
+
+    def index(self, text: str) -> Document:
+        document = Document(text, self.count_tokens)
+        if not len(document):
+            raise HSANError("the document is blank")
+        return document
+
+    def budget(self, event: str) -> int:
+        """The tokens that a passage may take beside the question about `event`."""
+        return min(self.config.passage_tokens, self.room(self._question(event)[0]))
+
+    def room(self, question: str) -> int:
+        """The tokens that one input leaves for a context beside `question`."""
+        taken = self.count_tokens(question) + self.tokenizer.num_special_tokens_to_add(pair=True)
+        return self.config.max_length - taken
+
+    def encode(self, question: str, context: str, options: Sequence[Span] = ()) -> Encoding:
+        """Eq. 1, or (context, question) with the "pair" prompt. `options` are spans of the question."""
+        side = int(self.config.prompt == "paper")  # where the context goes
+        encoded = self.tokenizer(
+            *((question, context) if side else (context, question)),
+            truncation="only_second" if side else "only_first",  # a last guard: callers size the context
+            max_length=self.config.max_length,
+            return_offsets_mapping=True,
+        )
+        offsets, sides = np.array(encoded["offset_mapping"]), np.array(encoded.sequence_ids())
+        inside, asked = np.flatnonzero(sides == side), np.flatnonzero(sides == 1 - side)
+        ranges = [_token_range(offsets[asked], *option, int(asked[0])) for option in options]
+        return Encoding(
+            input_ids=encoded["input_ids"],
+            token_type_ids=encoded.get("token_type_ids") if self.uses_token_types else None,
+            context=(int(inside[0]), int(inside[-1]) + 1) if len(inside) else (0, 0),
+            offsets=offsets[inside],
+            options=[(start, end - 1) for start, end in ranges],
+        )
+
+    def encode_passage(self, event: str, document: Document, sentences: Sequence[int]) -> Encoding:
+        """The input that asks about `event` on these sentences of the document."""
+        passage, spans = "", {}
+        for index in sentences:
+            text = document.sentence(index)
+            spans[index] = (len(passage), len(passage) + len(text))
+            passage += text + _separator(text)
+        question, options = self._question(event)
+        encoding = self.encode(question, passage.rstrip(), options)
+        encoding.sentences = {index: encoding.tokens_of(*span) for index, span in spans.items()}
+        return encoding
+
+    def collate(self, encodings: Sequence[Encoding]) -> dict[str, np.ndarray]:
+        """The model's arguments for a batch, padded on the right."""
+        lengths = np.array([len(encoding) for encoding in encodings])
+        contexts = np.array([encoding.context for encoding in encodings])
+        positions = np.arange(lengths.max())
+        batch = {
+            "input_ids": pad([encoding.input_ids for encoding in encodings], self.tokenizer.pad_token_id),
+            "attention_mask": (positions < lengths[:, None]).astype(np.int64),
+            "context_mask": ((contexts[:, :1] <= positions) & (positions < contexts[:, 1:])).astype(np.int64),
+        }
+        if encodings[0].token_type_ids is not None:
+            batch["token_type_ids"] = pad([encoding.token_type_ids for encoding in encodings], 0)
+        if encodings[0].options:
+            batch["option_positions"] = pad([encoding.options for encoding in encodings], -1)
+        return batch
+
+    def scores(self, logits: np.ndarray) -> np.ndarray:
+        """Calibrated probabilities of the five labels."""
+        return softmax(logits / self.config.calibration_temperature + np.array(self.config.calibration_bias))
+
+    def sentence_scores(self, encoding: Encoding, span_logits: np.ndarray) -> dict[int, float]:
+        """For each sentence of a passage, the probability that some span lies in it."""
+        mass = softmax(span_logits, axis=0).mean(-1)
+        return {
+            index: float(1 - np.prod(1 - mass[start:end].sum(0)))
+            for index, (start, end) in encoding.sentences.items()
+        }
+
+    def decode(
+        self, event: str, document: Document, scores: np.ndarray, evidence: dict[int, float]
+    ) -> Record:
+        """The record for a pair. Only a `Uu` can be without evidence."""
+        label = LABELS[int(scores.argmax())]
+        ranked = sorted(evidence, key=evidence.__getitem__, reverse=True)[: self.config.num_spans]
+        shown = [index for index in ranked if evidence[index] >= _MIN_EVIDENCE_SCORE]
+        spans = {index: document.spans[index] for index in shown or ([] if label == "Uu" else ranked[:1])}
+        return {
+            "event": event,
+            "label": label,
+            "scores": dict(zip(LABELS, scores.tolist(), strict=True)),
+            "evidence": [
+                {"start": start, "end": end, "text": document.text[start:end], "score": evidence[index]}
+                for index, (start, end) in spans.items()
+            ],
+        }
+
+    @property
+    def uses_token_types(self) -> bool:
+        return getattr(self.config.encoder_config, "type_vocab_size", 0) > 1
+
+    def _question(self, event: str) -> tuple[str, list[Span]]:
+        if self.config.prompt == "pair":
+            return tidy(event), []
+        return factuality_question(tidy(event), self.config.head, self.tokenizer.sep_token)
+
+
+def pad(rows: Sequence[Any], value: int) -> np.ndarray:
+    """Stack integer arrays that differ in their first dimension."""
+    padded = np.full((len(rows), max(map(len, rows)), *np.shape(rows[0])[1:]), value, np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return padded
+
+
+def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
+    powers = np.exp(logits.astype(np.float64) - logits.max(axis, keepdims=True))
+    return powers / powers.sum(axis, keepdims=True)
+
+
+def _token_range(offsets: np.ndarray, start: int, end: int, first_token: int) -> Span:
+    hits = np.flatnonzero((offsets[:, 0] < end) & (offsets[:, 1] > start)) + first_token
+    return (int(hits[0]), int(hits[-1]) + 1) if len(hits) else (0, 0)
+
+
+def _separator(sentence: str) -> str:
+    """What follows a sentence in a passage. A headline gets the full stop that it lacks."""
+    chinese = language_of(sentence) == "zh"
+    if sentence[-1:].isalnum():
+        return "。" if chinese else ". "
+    return "" if chinese else " "

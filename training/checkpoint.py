@@ -1,0 +1,48 @@
+"""What a stage needs in order to go on after a kill."""
+
+import hashlib
+import json
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+
+from ..configuration_hsan import FORMAT_VERSION, check_format
+from ..errors import HSANError
+
+
+@dataclass
+class Checkpoint:
+    """Holds only the weights that the stage trains. Batches and randomness follow from the seed and the step."""
+
+    fingerprint: str
+    format_version: int = FORMAT_VERSION
+    step: int = 0
+    finished: bool = False
+    weights: dict[str, torch.Tensor] = field(default_factory=dict)
+    optimizer: dict[str, Any] = field(default_factory=dict)
+    best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
+    history: list[dict[str, float]] = field(default_factory=list)
+
+    @classmethod
+    def open(cls, path: Path, settings: object) -> Self:
+        """The checkpoint at `path`, or a new one. It must come from the same `settings`."""
+        fingerprint = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+        if not path.exists():
+            return cls(fingerprint)
+        stored = torch.load(path, map_location="cpu", weights_only=True)
+        check_format(stored["format_version"])
+        if stored["fingerprint"] != fingerprint:
+            raise HSANError(f"{path} comes from other settings or data: choose a new output folder")
+        return cls(**stored)
+
+    def save(self, path: Path) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".partial")
+        with partial.open("wb") as stream:
+            torch.save(vars(self), stream)
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(path)

@@ -1,0 +1,129 @@
+"""Rows to encoded examples with their answers, through the processor that prediction uses."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import torch
+
+from ..errors import HSANError
+from ..labels import LABELS
+from ..processing_hsan import Encoding, HSANProcessor
+from ..prompts import with_options
+from ..sentences import Span
+from .data import Row
+from .losses import IGNORED
+from .recipe import HSANStage, TargetStage
+
+
+@dataclass
+class Example:
+    """
+    Attributes:
+        answer: The right choice for the start and for the end: two tokens, or one option twice.
+        evidence: The first and last token of each span that the span layer should find, if they are known.
+    """
+
+    encoding: Encoding
+    answer: Span
+    evidence: list[Span] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.encoding)
+
+
+def collate(processor: HSANProcessor, examples: Sequence[Example], device: torch.device) -> tuple[dict, dict]:
+    """The model's arguments, and the answers and evidence as tensors."""
+    inputs = processor.collate([example.encoding for example in examples])
+    unknown = [(IGNORED, IGNORED)] * processor.config.num_spans
+    gold = {
+        "answer": [example.answer for example in examples],
+        "evidence": [example.evidence or unknown for example in examples],
+    }
+    return (
+        {name: torch.as_tensor(value, device=device) for name, value in inputs.items()},
+        {name: torch.as_tensor(value, device=device) for name, value in gold.items()},
+    )
+
+
+def source_examples(
+    processor: HSANProcessor, rows: Sequence[Row], stage: HSANStage, seed: int
+) -> list[Example]:
+    """Reading comprehension. A row whose question leaves no room for its context is left out."""
+    needed, encode = ("answer_start", _extractive) if processor.config.head == "ext" else ("options", _choice)
+    if any(needed not in row for row in rows):
+        raise HSANError(
+            "the source data does not suit the head: ext needs extractive corpora, mch multiple choice"
+        )
+    rng = random.Random(seed)
+    examples = (
+        encode(processor, row, stage.passage_tokens or processor.config.max_length, rng) for row in rows
+    )
+    return [example for example in examples if example]
+
+
+def target_examples(
+    processor: HSANProcessor, rows: Sequence[Row], stage: TargetStage, seed: int
+) -> list[Example]:
+    rng = random.Random(seed)
+    examples = []
+    for row in rows:
+        event, text = row["event"], row["document"]
+        check_row(processor, row)
+        if rng.random() < stage.lowercase and len(text.lower()) == len(text):
+            event, text = rng.choice((event, event.lower())), text.lower()
+        document = processor.index(text)
+        gold = [
+            i for span in row.get("evidence") or [] for i in document.overlapping(span["start"], span["end"])
+        ]
+        budget = min(processor.budget(event), stage.passage_tokens or processor.config.passage_tokens)
+        sentences = document.select(document.relevance(event), budget, required=gold[:1])
+        encoding = processor.encode_passage(event, document, sentences)
+
+        found = [encoding.sentences.get(index, (0, 0)) for index in gold]
+        spans = [(start, end - 1) for start, end in found if end]
+        if not gold and row["label"] == "Uu":
+            spans = [(0, 0)]
+        spans = (spans + spans[-1:] * processor.config.num_spans)[: processor.config.num_spans]
+        examples.append(Example(encoding, (LABELS.index(row["label"]),) * 2, spans))
+    return examples
+
+
+def check_row(processor: HSANProcessor, row: Row) -> None:
+    if row.get("label") not in LABELS:
+        raise HSANError(f"row {row.get('id')} has no factuality label")
+    try:
+        processor.check(row["event"], row["document"])
+    except HSANError as error:
+        raise HSANError(f"row {row.get('id')}: {error}") from None
+
+
+def _extractive(processor: HSANProcessor, row: Row, budget: int, rng: random.Random) -> Example | None:
+    question, context, start = row["question"], row["context"], row["answer_start"]
+    end = start + len(row["answer_text"])
+    budget = min(budget, processor.room(question) - 2)  # the cut may split a word into more tokens
+    offsets = processor.tokenizer(
+        context, add_special_tokens=False, return_offsets_mapping=True, verbose=False
+    )["offset_mapping"]
+    answer = [token for token, span in enumerate(offsets) if start >= 0 and span[0] < end and start < span[1]]
+    if not offsets or len(answer) >= budget or (start >= 0 and not answer):
+        return None
+    # A window of the context that holds the answer, at a random place in it.
+    first = rng.randint(answer[-1] - budget + 1, answer[0]) if answer else 0
+    first = max(0, min(first, len(offsets) - budget))
+    left, right = offsets[first][0], offsets[min(first + budget, len(offsets)) - 1][1]
+    encoding = processor.encode(question, context[left:right])
+    begin, stop = encoding.tokens_of(start - left, end - left) if answer else (0, 1)
+    return Example(encoding, (begin, stop - 1)) if stop else None
+
+
+def _choice(processor: HSANProcessor, row: Row, budget: int, rng: random.Random) -> Example | None:
+    separators = [processor.tokenizer.sep_token] * len(row["options"])
+    question, options = with_options(row["question"], row["options"], separators)
+    budget = min(budget, processor.room(question))
+    if budget < processor.config.max_length // 8 and budget == processor.room(question):
+        return None
+    document = processor.index(row["context"])
+    sentences = document.select(document.relevance(" ".join([row["question"], *row["options"]])), budget)
+    encoding = processor.encode(question, " ".join(map(document.sentence, sentences)), options)
+    return Example(encoding, (row["answer"],) * 2) if encoding.options[row["answer"]][1] >= 0 else None

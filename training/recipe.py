@@ -1,0 +1,175 @@
+"""Recipes: the YAML files that say what to train. An unknown setting is an error."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import yaml
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+
+from ..errors import HSANError
+from ..runtime.names import PACKAGE
+
+Settings = dict[str, Any]
+_T = TypeVar("_T", bound=BaseModel)
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Data(Strict):
+    """Some rows of a corpus."""
+
+    corpus: str = "table"
+    split: str = "train"
+    path: str | None = None  # where the corpus is, if not in the recipe's data_dir
+    options: Settings = {}
+    limit: PositiveInt | None = None  # a seeded sample of this many rows
+
+
+class Stage(Strict):
+    """One run of the optimiser."""
+
+    data: list[Data] = []
+    validation: list[Data] = []
+    holdout: float = Field(0.0, ge=0, lt=1)  # without validation data, the share of `data` to keep for it
+    epochs: PositiveInt = 1
+    max_steps: PositiveInt | None = None
+    batch_size: PositiveInt = 16  # over all processes together
+    learning_rate: PositiveFloat = 3e-4  # of everything but the backbone
+    backbone_learning_rate: PositiveFloat = 2e-5  # of the backbone, or of its LoRA
+    backbone_layers: NonNegativeInt | None = None  # N_ft: train only this many top layers
+    warmup: float = Field(0.06, ge=0, le=1)
+    weight_decay: NonNegativeFloat = 0.01
+    validate_every: PositiveInt | None = None  # in steps; by default, after each epoch
+    patience: PositiveInt | None = None  # stop after this many validations without a better score
+    checkpoint_every: PositiveInt = 50
+
+
+class HSANStage(Stage):
+    epsilon: float = Field(0.5, ge=0, le=1)  # ε of Eq. 17 and 20
+    passage_tokens: PositiveInt | None = None  # train on shorter passages than prediction reads
+
+
+class TargetStage(HSANStage):
+    distillation: NonNegativeFloat = 1.0  # the weight of the KL terms of Eq. 18, 19 and 23
+    temperature: PositiveFloat = 2.0  # T
+    evidence_weight: NonNegativeFloat = 0.5  # of the span layer's loss, where rows have evidence
+    lowercase: float = Field(0.0, ge=0, le=1)  # the share of rows to lower-case
+
+
+class Lora(Strict):
+    rank: PositiveInt = 16
+    alpha: PositiveInt = 32
+
+
+class BaseRecipe(Strict):
+    """What the recipes of both models share."""
+
+    seed: int = 0
+    data_dir: str = "corpora"
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    config: Settings = {}  # fields of the model's config
+
+
+class Recipe(BaseRecipe):
+    model: Literal["hsan"] = "hsan"
+    backbone: str | None = None  # a Hub id, a folder, or "tiny" for a small random one
+    start_from: str | None = None  # a trained HSAN to go on from, in place of a backbone
+    backbone_dropout: bool = True
+    tuning: Literal["full", "adapters", "lora"] = "lora"
+    lora: Lora = Lora()
+    save: Literal["auto", "adapter", "merged"] = "auto"
+    source: HSANStage | None = None
+    target: TargetStage
+    calibration: list[Data] | None = None  # by default, the target's validation rows; [] for none
+
+
+def read_settings(path: str | Path, overrides: Sequence[str] = ()) -> Settings:
+    """Read a recipe, with those that it `extends`, and apply overrides such as "target.epochs=3"."""
+    path = Path(path)
+    settings = _read(path if path.exists() or not (PACKAGE / path).exists() else PACKAGE / path, ())
+    words = iter(overrides)
+    for override in words:
+        if override.startswith("--") and "=" not in override and (following := next(words, None)) is not None:
+            override += f"={following}"
+        key, equals, value = override.removeprefix("--").partition("=")
+        if not equals:
+            raise HSANError(f"cannot read the override {override!r}: write it as name=value")
+        _assign(settings, key.replace("-", "_").split("."), _parse(value, override))
+    return settings
+
+
+def validate(kind: type[_T], settings: Settings) -> _T:
+    try:
+        return kind.model_validate(settings)
+    except ValidationError as error:
+        problems = [
+            f"{'.'.join(map(str, item['loc']))}: "
+            + ("no such setting" if item["type"] == "extra_forbidden" else item["msg"].lower())
+            for item in error.errors()
+        ]
+        raise HSANError("bad recipe: " + "; ".join(problems)) from None
+
+
+def check_config(config_class: type, settings: Settings) -> None:
+    """Refuse `config` settings that are unknown or of the wrong type: a transformers config would take any."""
+    own = vars(config_class)["__annotations__"]
+    defaults = {field.name: field.default for field in dataclasses.fields(config_class) if field.name in own}
+    for name, value in settings.items():
+        if name not in defaults:
+            raise HSANError(f"bad recipe: config.{name}: no such setting")
+        kind = type(defaults[name])
+        if kind in (bool, int, float, str) and type(value) not in (kind, int if kind is float else kind):
+            raise HSANError(f"bad recipe: config.{name}: expected a {kind.__name__}, not {value!r}")
+
+
+def _read(path: Path, children: tuple[Path, ...]) -> Settings:
+    if path.resolve() in children:
+        raise HSANError(f"{path} extends itself")
+    settings = _parse(path.read_bytes(), str(path))
+    if not isinstance(settings, dict):
+        raise HSANError(f"{path} is not a recipe: expected lines such as 'backbone: ...'")
+    parents = settings.pop("extends", [])
+    merged: Settings = {}
+    for parent in [parents] if isinstance(parents, str) else parents:
+        merged = _merge(merged, _read(path.parent / parent, (*children, path.resolve())))
+    return _merge(merged, settings)
+
+
+def _parse(text: str | bytes, where: str) -> Any:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise HSANError(f"{where} is not valid YAML: {error}") from None
+
+
+def _merge(base: Any, change: Any) -> Any:
+    if isinstance(base, dict) and isinstance(change, dict):
+        return base | {key: _merge(base.get(key), value) for key, value in change.items()}
+    return change
+
+
+def _assign(node: Any, keys: list[str], value: Any) -> None:
+    key: Any = keys[0]
+    if isinstance(node, list) and key.isdigit() and int(key) < len(node):
+        key = int(key)
+    elif not isinstance(node, dict):
+        raise HSANError(f"cannot set {'.'.join(keys)} inside {node!r}")
+    elif node.get(key) is None:
+        node[key] = {}
+    if keys[1:]:
+        _assign(node[key], keys[1:], value)
+    else:
+        node[key] = value

@@ -1,0 +1,103 @@
+"""The two stages of Algorithm 1, as tasks for the training loop."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..evaluate_defi.evaluate_defi import defi_scores
+from ..labels import LABELS
+from ..modeling_hsan import HSANModel
+from ..processing_hsan import Record
+from .calibration import fit_calibration
+from .data import Row, Splits
+from .examples import Example, check_row, collate, source_examples, target_examples
+from .loop import Task, Trainer
+from .losses import answer_loss, distillation_loss, evidence_loss
+from .recipe import BaseRecipe, HSANStage, Recipe
+
+
+def source_task(trainer: Trainer, model: HSANModel, recipe: Recipe, stage: HSANStage, splits: Splits) -> Task:
+    """Reading comprehension. The score is the share of exact answers."""
+    train, held = (source_examples(model.processor, rows, stage, recipe.seed) for rows in splits)
+    if left_out := sum(map(len, splits)) - len(train) - len(held):
+        trainer.log(f"source: left out {left_out} rows whose question or answer does not fit one input")
+
+    def loss(network: nn.Module, examples: list[Example]) -> Tensor:
+        inputs, gold = collate(model.processor, examples, trainer.device)
+        return answer_loss(network(**inputs, domain="source").answer_logits, gold["answer"], stage.epsilon)
+
+    @torch.no_grad()
+    def exact(examples: Sequence[Example]) -> list[bool]:
+        right = []
+        for start in range(0, len(examples), stage.batch_size):
+            inputs, gold = collate(
+                model.processor, examples[start : start + stage.batch_size], trainer.device
+            )
+            right += (
+                (model(**inputs, domain="source").answer_logits.argmax(1) == gold["answer"]).all(1).tolist()
+            )
+        return right
+
+    def validate() -> dict[str, float]:
+        right = trainer.map(exact, held)
+        return {"score": sum(right) / len(right), "rows": len(right)}
+
+    return Task(
+        "source", train, loss, validate if held else None, identity(recipe, splits, exclude={"target"})
+    )
+
+
+def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, splits: Splits) -> Task:
+    """Factuality, with distillation if the source path was trained. The score is MacF."""
+    stage, (train, held) = recipe.target, splits
+    for row in held:
+        check_row(model.processor, row)
+
+    def loss(network: nn.Module, examples: list[Example]) -> Tensor:
+        inputs, gold = collate(model.processor, examples, trainer.device)
+        output = network(**inputs)
+        total = answer_loss(output.answer_logits, gold["answer"], stage.epsilon)
+        if recipe.source:
+            divergence = distillation_loss(
+                output.answer_logits, output.teacher_logits, stage.temperature, stage.epsilon
+            )
+            total = total + stage.distillation * divergence
+        if output.span_logits is not None:
+            total = total + stage.evidence_weight * evidence_loss(output.span_logits, gold["evidence"])
+        return total
+
+    def validate() -> dict[str, float]:
+        labels = [record["label"] for record in predict_rows(trainer, model, held)]
+        scores = defi_scores(labels, [row["label"] for row in held])
+        return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
+
+    examples = target_examples(model.processor, train, stage, recipe.seed)
+    return Task("target", examples, loss, validate if held else None, identity(recipe, splits))
+
+
+def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[Row]) -> None:
+    """Fit the calibration on `rows`, and store it in the config, whose own must be neutral."""
+    scores = np.array([list(record["scores"].values()) for record in predict_rows(trainer, model, rows)])
+    fitted = fit_calibration(np.log(scores.clip(1e-30)), [LABELS.index(row["label"]) for row in rows])
+    model.config.calibration_temperature, model.config.calibration_bias = fitted
+
+
+def predict_rows(trainer: Trainer, model: HSANModel, rows: Sequence[Row]) -> list[Record]:
+    return trainer.map(
+        lambda share: model.predict([r["event"] for r in share], [r["document"] for r in share]), rows
+    )
+
+
+def identity(recipe: BaseRecipe, splits: Splits, exclude: set[str] | None = None) -> object:
+    """What decides a stage's result. Where the data lies, and how the model is saved, do not."""
+    hasher = hashlib.sha256()
+    for row in (*splits[0], *splits[1]):
+        hasher.update(json.dumps(row, sort_keys=True).encode())
+    settings = recipe.model_dump(
+        exclude={"calibration", "data_dir", "save", *(exclude or ())}, exclude_defaults=True
+    )
+    return [settings, hasher.hexdigest()]

@@ -1,0 +1,84 @@
+"""Algorithm 1: train on the source domain, fine-tune on the target domain, and save."""
+
+import json
+from pathlib import Path
+
+from ..configuration_hsan import FORMAT_VERSION, HSANConfig
+from ..errors import HSANError
+from ..modeling_hsan import HSANModel
+from ..runtime.backbones import quietly
+from ..runtime.storage import save_adapter
+from .data import Splits, load_rows, load_splits
+from .initial import initial_model
+from .loop import Trainer
+from .recipe import BaseRecipe, Recipe, check_config
+from .stages import calibrate, source_task, target_task
+from .tuning import choose_trainable, merge_lora
+
+REPORT = "training.json"
+
+
+def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -> HSANModel:
+    """Run a recipe, or finish running it. `target` takes the place of the target stage's data."""
+    check_config(HSANConfig, recipe.config)
+    check_output(output_dir)
+    trainer = Trainer(recipe, output_dir)
+    with trainer.accelerator.main_process_first():  # so that only one process downloads and builds
+        source = load_splits(recipe.source, recipe) if recipe.source else ([], [])
+        target = target or load_splits(recipe.target, recipe)
+        calibration = (
+            target[1] if recipe.calibration is None else load_rows(recipe.calibration, recipe.data_dir, 0)
+        )
+        texts = (row[key] for row in source[0] + target[0] for key in ("document", "context") if key in row)
+        model = initial_model(recipe, texts)
+    as_adapter = _saves_adapter(recipe, model)
+    model.config.calibration_temperature = HSANConfig.calibration_temperature
+    model.config.calibration_bias = HSANConfig.calibration_bias
+    factuality = target_task(
+        trainer, model, recipe, target
+    )  # before any training, so that a bad row stops it
+
+    history = {}
+    if recipe.source:
+        choose_trainable(model, "source", recipe.tuning, recipe.source.backbone_layers)
+        history["source"] = trainer.run(
+            model, source_task(trainer, model, recipe, recipe.source, source), recipe.source
+        )
+        if not recipe.start_from:
+            model.target_head.load_state_dict(model.source_head.state_dict())
+    choose_trainable(model, "target", recipe.tuning, recipe.target.backbone_layers)
+    history["target"] = trainer.run(model, factuality, recipe.target)
+    if calibration:
+        calibrate(trainer, model, calibration)
+
+    if not as_adapter:
+        merge_lora(model)
+    if trainer.accelerator.is_main_process:
+        with quietly():
+            save_adapter(model, output_dir) if as_adapter else model.save_pretrained(output_dir)
+        write_report(output_dir, recipe, history)
+        trainer.log(f"saved the model in {output_dir}")
+    trainer.accelerator.wait_for_everyone()
+    return model
+
+
+def check_output(output_dir: Path) -> None:
+    if (output_dir / "config.json").exists() and not (output_dir / "checkpoints").exists():
+        raise HSANError(f"{output_dir} already holds a model: choose a new output folder")
+
+
+def write_report(output_dir: Path, recipe: BaseRecipe, history: dict) -> None:
+    """Record the settings and validation scores beside the model, for its card."""
+    report = {
+        "format_version": FORMAT_VERSION,
+        "recipe": recipe.model_dump(exclude={"data_dir"}),
+        "history": history,
+    }
+    (output_dir / REPORT).write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
+
+
+def _saves_adapter(recipe: Recipe, model: HSANModel) -> bool:
+    possible = recipe.tuning != "full" and model.config.backbone_digest is not None
+    if recipe.save == "adapter" and not possible:
+        raise HSANError("bad recipe: an adapter needs a pretrained backbone left unchanged; use save=merged")
+    return possible and recipe.save != "merged"
