@@ -8,6 +8,7 @@ from .labels import LABELS
 
 FORMAT_VERSION = 1
 TASK = "event-factuality"
+_COUNTS = ("passage_tokens", "adapter_size", "num_views", "num_heads", "num_hyperedges", "num_spans")
 
 
 def check_format(version: int) -> None:
@@ -79,6 +80,9 @@ class HSANConfig(PreTrainedConfig):
             raise HSANError(f"head must be 'ext' or 'mch', not {self.head!r}")
         if self.prompt not in ("pair", "paper"):
             raise HSANError(f"prompt must be 'pair' or 'paper', not {self.prompt!r}")
+        for name in _COUNTS:
+            if getattr(self, name) < 1:
+                raise HSANError(f"{name} must be at least 1")
         if self.adapter_size % (self.num_views * self.num_heads):
             raise HSANError(f"adapter_size ({self.adapter_size}) must be a multiple of num_views × num_heads")
         self.id2label = dict(enumerate(LABELS))

@@ -14,7 +14,7 @@ class ShortRangeAttention(DisentangledSelfAttention):
         self, query: Tensor, key: Tensor, relative_pos: Tensor, rel_embeddings: Tensor, scale_factor: int
     ) -> Tensor:
         heads, length, width, centre = self.num_attention_heads, *query.shape[1:], self.pos_ebd_size
-        reach = torch.sym_min(length, centre)
+        reach = relative_pos.max().clamp(max=centre - 1) + 1
         reachable = torch.arange(centre - reach, centre + reach, device=query.device)
 
         def against_positions(states: Tensor, projection: nn.Module, offsets: Tensor) -> Tensor:
@@ -23,7 +23,7 @@ class ShortRangeAttention(DisentangledSelfAttention):
             else:
                 positions = projection(rel_embeddings.index_select(0, reachable))
             scores = states.view(-1, heads, length, width) @ positions.view(-1, heads, width).permute(1, 2, 0)
-            index = (offsets + reach).clamp(0, 2 * reach - 1)
+            index = torch.minimum(offsets + reach, 2 * reach - 1).clamp(min=0)
             return scores.gather(-1, index.expand(scores.shape[0], heads, length, length))
 
         to_position = against_positions(query, self.key_proj, relative_pos)

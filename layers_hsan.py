@@ -39,9 +39,12 @@ class SpectralLayer(nn.Module):
         self.heads, self.length = heads, length
         self.filter = nn.Parameter(torch.empty(heads, length // 2 + 1, 2))  # W - 1, as (real, imaginary)
 
+    def kernel(self) -> Tensor:
+        return torch.fft.irfft(torch.view_as_complex(self.filter.float()), n=self.length)
+
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         states = states * mask[..., None]
-        kernel = torch.fft.irfft(torch.view_as_complex(self.filter.float()), n=self.length).to(states.dtype)
+        kernel = self.kernel().to(states.dtype)
         positions = torch.arange(states.shape[1], device=states.device)
         circulant = kernel[:, (positions[:, None] - positions + self.length) % self.length]
         return states + _join_heads(circulant @ _split_heads(states, self.heads))

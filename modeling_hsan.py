@@ -21,7 +21,7 @@ from .pipeline_hsan import EventFactualityPipeline  # noqa: F401  (remote code t
 from .prediction import Predictor
 from .processing_hsan import HSANProcessor
 
-_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
 @dataclass
@@ -120,6 +120,7 @@ class HSANModel(PreTrainedModel, Predictor):
         """
         segments = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
         states = self.backbone(input_ids=input_ids, attention_mask=attention_mask, **segments)[0]
+        states = states.to(self.target_head.weight.dtype)  # the backbone alone may run in bfloat16
         mask, context = attention_mask.to(states.dtype), context_mask.to(states.dtype)
 
         lead = len(LABELS) if self.options is not None and domain == "target" else 0
@@ -183,7 +184,7 @@ class HSANModel(PreTrainedModel, Predictor):
         """Load the model together with its processor, so that `predict` works."""
         loaded = super().from_pretrained(name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
-        hub_options = {name: kwargs[name] for name in _HUB_OPTIONS if kwargs.get(name) is not None}
+        hub_options = {name: kwargs[name] for name in HUB_OPTIONS if kwargs.get(name) is not None}
         tokenizer = AutoTokenizer.from_pretrained(
             name_or_path, config=model.config.encoder_config, **hub_options
         )

@@ -122,7 +122,7 @@ class Document:
 
     @cached_property
     def _folded(self) -> list[str]:
-        return [_fold(self.sentence(index)) for index in range(len(self))]
+        return [fold(self.sentence(index)) for index in range(len(self))]
 
 
 def event_grams(event: str) -> dict[str, float]:
@@ -131,7 +131,7 @@ def event_grams(event: str) -> dict[str, float]:
     English words give their 4-grams, so that "resigns" meets "resignation"; Chinese gives 1- and 2-grams.
     """
     grams: dict[str, float] = {}
-    for word in _fold(tidy(event)).split():
+    for word in fold(tidy(event)).split():
         if _IS_HAN.match(word):
             grams |= dict.fromkeys(word, 0.2)
             grams |= dict.fromkeys((word[i : i + 2] for i in range(len(word) - 1)), 0.3)
@@ -142,6 +142,6 @@ def event_grams(event: str) -> dict[str, float]:
     return grams
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("n't", " not"))
     return f" {' '.join(words)} "

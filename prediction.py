@@ -12,7 +12,6 @@ from .labels import LABELS
 from .passages import Document
 from .processing_hsan import Encoding, HSANProcessor, Record
 
-_BATCH_TOKENS = 1024  # larger batches are no faster on a CPU, and pad more
 _CHUNK = 256  # inputs encoded at once, which bounds memory
 _MIN_RELEVANCE = 0.15  # below this, nothing matches the event's words, and the whole text is read
 
@@ -33,6 +32,7 @@ class Predictor:
     """Gives `predict` to anything that has a `processor` and can `run` a batch."""
 
     processor: HSANProcessor
+    batch_tokens = 1024  # larger batches are no faster on a CPU, and pad more
 
     def run(self, batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
         """The named fields of the model's output for a collated batch, those that it has."""
@@ -111,7 +111,7 @@ class Predictor:
         encodings = [processor.encode_passage(*passage) for passage in passages]
         wanted = ["logits", "span_logits", *(["last_hidden_state"] if states else [])]
         readings = {}
-        for rows in batches_by_length([len(encoding) for encoding in encodings], _BATCH_TOKENS):
+        for rows in batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens):
             output = self.run(processor.collate([encodings[row] for row in rows]), wanted)
             for place, row in enumerate(rows):
                 (event, document, sentences), encoding = passages[row], encodings[row]

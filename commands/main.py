@@ -12,8 +12,14 @@ from .terminal import say
 
 COMMANDS = (
     "predict",
+    "crosscheck",
     "dataset",
+    "evaluate",
+    "leaderboard",
+    "export",
     "train",
+    "publish",
+    "demo",
 )
 """Modules of this package. Each has a docstring, `add_arguments(parser)` and `run(args) -> int`.
 
@@ -23,8 +29,9 @@ They keep heavy imports inside `run`, so that `hsan --help` answers at once.
 EXTRAS = {
     "tables": ("defusedxml", "openpyxl", "pyarrow", "xlsxwriter"),
     "data": ("datasets",),
-    "evaluate": ("evaluate", "matplotlib", "sklearn"),
-    "train": ("accelerate", "peft", "pydantic"),
+    "evaluate": ("evaluate", "matplotlib", "pydantic", "sklearn"),
+    "factualusion": ("babel",),
+    "train": ("accelerate", "peft"),
     "demo": ("gradio",),
 }
 """The modules that each extra brings."""

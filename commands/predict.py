@@ -8,7 +8,6 @@ record in its place, and the exit status is 1. A run with -o that was cut short 
 """
 
 import argparse
-import hashlib
 import json
 import sys
 from collections.abc import Iterable
@@ -18,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HSANError
-from ..runtime.names import locate
+from ..runtime.names import digest_files, locate, model_files
 from .files import PREDICTION, BadRow, Record, Row, check_output, open_table
 from .files.documents import Documents
 from .files.header import MissingColumnsError
@@ -97,13 +96,7 @@ def _open_rows(inputs: list[str], args: argparse.Namespace) -> AbstractContextMa
     return open_table(inputs[0], table_columns(args), read_options(args), optional=("id",))
 
 
-def _identify(model: str) -> list[str]:
+def _identify(model: str) -> str:
     """Identify a model on disk by its content, so that a run never resumes with retrained weights."""
     folder = Path(locate(model))
-    if not folder.is_dir():
-        return [model]
-    digests = []
-    for path in sorted([*folder.glob("*config.json"), *folder.glob("*.safetensors")]):
-        with path.open("rb") as file:
-            digests.append(hashlib.file_digest(file, "sha256").hexdigest())
-    return digests
+    return digest_files(model_files(folder)) if folder.is_dir() else model

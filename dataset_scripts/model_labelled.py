@@ -8,7 +8,7 @@ from ..errors import HSANError
 from ..runtime.names import DATA
 from .builder import CorpusBuilder
 from .cmrc2018 import read_contexts
-from .features import FACTUALITY, Row
+from .features import EXTRACTIVE, FACTUALITY, Row
 from .locating import Source
 from .rumours import read_bodies
 
@@ -26,6 +26,18 @@ class WrittenBuilder(CorpusBuilder):
     def read(self, source: Source) -> Iterator[Row]:
         for entry in _entries(source.paths[0], source.split, self.settings):
             yield from _rows(entry, entry["document"], entry["group"], self.settings)
+
+
+class QuestionsBuilder(WrittenBuilder):
+    """The written examples as extractive questions: the event asks, and its evidence answers."""
+
+    FEATURES = EXTRACTIVE
+
+    def read(self, source: Source) -> Iterator[Row]:
+        for row in super().read(source):
+            start, end = row["evidence"][0].values() if row["evidence"] else (-1, -1)
+            question = {"id": row["id"], "question": row["event"], "context": row["document"]}
+            yield question | {"answer_start": start, "answer_text": row["document"][start:end]}
 
 
 class RealBuilder(CorpusBuilder):

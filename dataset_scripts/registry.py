@@ -198,15 +198,23 @@ _BY_NAME = {corpus.name: corpus for corpus in (*_READING_COMPREHENSION, *_FACTUA
 _RUMOURS, _SQUAD, _CMRC = (_BY_NAME[name] for name in ("rumours", "squad", "cmrc2018"))
 _CMRC_PARTS = tuple(Part("train", part.files, {"language": "zh"}) for part in _CMRC.parts[1:])
 
+_WRITTEN = Corpus(
+    name="written",
+    summary="Model-written, model-labelled news and hard cases, in both languages",
+    builder="model_labelled.WrittenBuilder",
+    source="this package",
+    credit="written and labelled by a language model",
+    licence=Licence("as this package", permits_sharing=True),
+    options=dict.fromkeys(("language", "kind", "events")),
+)
+
 _DERIVED = (
-    Corpus(
-        name="written",
-        summary="Model-written, model-labelled news and hard cases, in both languages",
-        builder="model_labelled.WrittenBuilder",
-        source="this package",
-        credit="written and labelled by a language model",
-        licence=Licence("as this package", permits_sharing=True),
-        options=dict.fromkeys(("language", "kind", "events")),
+    _WRITTEN,
+    replace(
+        _WRITTEN,
+        name="written_questions",
+        summary="The written examples as extractive questions, for a source stage that needs no download",
+        builder="model_labelled.QuestionsBuilder",
     ),
     Corpus(
         name="real",

@@ -11,6 +11,12 @@ def has_native_bfloat16(device_type: str = "cpu") -> bool:
     return device_type == "cpu" and any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
 
 
+def has_exact_int8() -> bool:
+    """Whether sums of int8 products are exact. On x86 without VNNI they pass through 16 bits, and saturate."""
+    features = torch.cpu.get_capabilities()
+    return not features.get("avx2") or any(features.get(name) for name in ("avx_vnni", "avx512_vnni"))
+
+
 def cpu_name() -> str:
     """The CPU's model, with the instruction sets that decide which back end suits it."""
     features = torch.cpu.get_capabilities()

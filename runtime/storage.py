@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer, PreTrainedModel
 
@@ -64,7 +65,13 @@ def load_processor(folder: Path) -> HSANProcessor:
 
 def load_model(folder: Path, merge: bool = True) -> HSANModel:
     """Load a stored model in float32. Without `merge`, an adapter's LoRA is left for the caller to attach."""
-    processor = load_processor(folder)
+    try:
+        return _load_weights(folder, load_processor(folder), merge)
+    except SafetensorError as error:
+        raise HSANError(f"the weights in {folder} are damaged: {error}") from error
+
+
+def _load_weights(folder: Path, processor: HSANProcessor, merge: bool) -> HSANModel:
     config = processor.config
     if not is_adapter(folder):
         with quietly():

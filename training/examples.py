@@ -22,11 +22,13 @@ class Example:
     Attributes:
         answer: The right choice for the start and for the end: two tokens, or one option twice.
         evidence: The first and last token of each span that the span layer should find, if they are known.
+        teacher_scores: Another model's scores for the five labels, to distil from.
     """
 
     encoding: Encoding
     answer: Span
     evidence: list[Span] = field(default_factory=list)
+    teacher_scores: list[float] | None = None
 
     def __len__(self) -> int:
         return len(self.encoding)

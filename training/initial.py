@@ -1,8 +1,9 @@
 """The model that a recipe starts from."""
 
 import copy
+import re
+import string
 from collections import Counter
-from collections.abc import Iterable
 
 import torch
 from transformers import (
@@ -22,6 +23,7 @@ from ..labels import LABELS
 from ..modeling_hsan import HSANModel
 from ..processing_hsan import HSANProcessor
 from ..runtime.backbones import digest, load_backbone, quietly
+from ..runtime.names import DATA
 from ..runtime.storage import LORA, find_model, is_adapter, load_model
 from .recipe import Recipe, Settings
 from .tuning import add_lora, attach_lora, has_lora
@@ -38,15 +40,15 @@ _TRAINED_SETTINGS = {
 }  # those that a trained model can change
 
 
-def initial_model(recipe: Recipe, texts: Iterable[str]) -> HSANModel:
-    """Build the model, with LoRA if the recipe tunes by it. A tiny backbone's vocabulary comes from `texts`."""
+def initial_model(recipe: Recipe) -> HSANModel:
+    """Build the model, with LoRA if the recipe tunes by it."""
     if (recipe.backbone is None) == (recipe.start_from is None):
         raise HSANError("bad recipe: give either backbone or start_from")
     torch.manual_seed(recipe.seed)
     if recipe.start_from:
         model = _trained(recipe.start_from, recipe)
     elif recipe.backbone == TINY:
-        model = tiny_model(texts, **recipe.config)
+        model = tiny_model(**recipe.config)
     else:
         model = pretrained_model(str(recipe.backbone), **recipe.config)
     if recipe.tuning == "lora" and not has_lora(model):
@@ -83,17 +85,13 @@ def pretrained_model(name: str, **settings: object) -> HSANModel:
     return model
 
 
-def tiny_model(texts: Iterable[str], **settings: object) -> HSANModel:
-    """An HSAN over a small random BERT, whose vocabulary is the characters and common words of `texts`."""
-    splitter = BertTokenizer().backend_tokenizer
-    words = Counter(
-        word
-        for text in texts
-        for word, _ in splitter.pre_tokenizer.pre_tokenize_str(splitter.normalizer.normalize_str(text))
-    )
-    characters = sorted({character for word in words for character in word})
-    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(f"##{c}" for c in characters)]
-    tokens += sorted(word for word, _ in words.most_common(4000) if len(word) > 1)
+def tiny_model(**settings: object) -> HSANModel:
+    """An HSAN over a small random BERT, with a vocabulary from the package's own examples. Downloads nothing."""
+    text = (DATA / "written.jsonl").read_text(encoding="utf-8").lower()
+    words = Counter(re.findall("[a-z]{2,}", text)).most_common(3000)
+    characters = sorted({*string.printable, *text} - set(string.whitespace))
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *characters, *(word for word, _ in words)]
+    tokens += [f"##{character}" for character in string.ascii_lowercase + string.digits]
     config = BertConfig(
         vocab_size=len(tokens),
         hidden_size=32,

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator
 from accelerate.utils import gather_object
 from torch import Tensor, nn
 from tqdm.auto import tqdm
@@ -46,9 +46,7 @@ class Trainer:
 
     def __init__(self, recipe: BaseRecipe, output_dir: Path) -> None:
         self.seed, self.output_dir = recipe.seed, output_dir
-        self.accelerator = Accelerator(
-            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)]
-        )
+        self.accelerator = Accelerator()
         self.device = self.accelerator.device
         native = has_native_bfloat16(self.device.type)
         self.bfloat16 = recipe.precision == "bfloat16" or (recipe.precision == "auto" and native)
@@ -109,7 +107,7 @@ class Trainer:
             state.step += 1
             state.finished = state.step == len(batches)
             bar.update()
-            if state.step % _LOG_EVERY == 0:
+            if state.step % max(_LOG_EVERY, len(batches) // 50) == 0:
                 self.log(
                     f"{task.name} step {state.step}/{len(batches)}: loss {sum(losses) / len(losses):.3f}"
                 )

@@ -20,6 +20,11 @@ def distillation_loss(student: Tensor, teacher: Tensor, temperature: float, epsi
     return _weigh((log_q.exp() * (log_q - log_p)).sum(1), epsilon)
 
 
+def imitation_loss(logits: Tensor, scores: Tensor) -> Tensor:
+    """Cross-entropy of label logits against another model's scores."""
+    return F.cross_entropy(logits.float(), scores)
+
+
 def evidence_loss(span_logits: Tensor, evidence: Tensor) -> Tensor:
     """Cross-entropy of each span's start and end. A row whose evidence is unknown adds nothing."""
     return F.cross_entropy(span_logits.float(), evidence, ignore_index=IGNORED, reduction="none").mean()

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 import yaml
 from pydantic import (
@@ -21,7 +21,6 @@ from ..errors import HSANError
 from ..runtime.names import PACKAGE
 
 Settings = dict[str, Any]
-_T = TypeVar("_T", bound=BaseModel)
 
 
 class Strict(BaseModel):
@@ -66,6 +65,7 @@ class TargetStage(HSANStage):
     distillation: NonNegativeFloat = 1.0  # the weight of the KL terms of Eq. 18, 19 and 23
     temperature: PositiveFloat = 2.0  # T
     evidence_weight: NonNegativeFloat = 0.5  # of the span layer's loss, where rows have evidence
+    teacher: str | None = None  # a trained HSAN whose scores are half of each row's answer
     lowercase: float = Field(0.0, ge=0, le=1)  # the share of rows to lower-case
 
 
@@ -96,8 +96,21 @@ class Recipe(BaseRecipe):
     calibration: list[Data] | None = None  # by default, the target's validation rows; [] for none
 
 
-def read_settings(path: str | Path, overrides: Sequence[str] = ()) -> Settings:
-    """Read a recipe, with those that it `extends`, and apply overrides such as "target.epochs=3"."""
+class TrucidatorRecipe(BaseRecipe):
+    model: Literal["trucidator"]
+    reader: str = "default"  # the trained HSAN that gives the nodes their first states
+    alpha: NonNegativeFloat = 0.5  # Eq. 6
+    beta: PositiveFloat = 0.3  # Eq. 10
+    keep: float = Field(1.0, gt=0, le=1)  # the share of a cluster's documents that a training step sees
+    agreeing: list[Data] = []  # rows from which to make clusters whose documents all agree
+    target: Stage  # its batch size counts clusters
+
+
+def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | TrucidatorRecipe:
+    """Read a recipe, with those that it `extends`, and apply overrides such as "target.epochs=3".
+
+    A path that does not exist is also tried within the package, which holds `recipes/`.
+    """
     path = Path(path)
     settings = _read(path if path.exists() or not (PACKAGE / path).exists() else PACKAGE / path, ())
     words = iter(overrides)
@@ -108,12 +121,10 @@ def read_settings(path: str | Path, overrides: Sequence[str] = ()) -> Settings:
         if not equals:
             raise HSANError(f"cannot read the override {override!r}: write it as name=value")
         _assign(settings, key.replace("-", "_").split("."), _parse(value, override))
-    return settings
-
-
-def validate(kind: type[_T], settings: Settings) -> _T:
     try:
-        return kind.model_validate(settings)
+        return (TrucidatorRecipe if settings.get("model") == "trucidator" else Recipe).model_validate(
+            settings
+        )
     except ValidationError as error:
         problems = [
             f"{'.'.join(map(str, item['loc']))}: "

@@ -1,23 +1,25 @@
 """The two stages of Algorithm 1, as tasks for the training loop."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
 from ..labels import LABELS
 from ..modeling_hsan import HSANModel
+from ..prediction import Predictor
 from ..processing_hsan import Record
+from ..runtime.loading import load
 from .calibration import fit_calibration
 from .data import Row, Splits
 from .examples import Example, check_row, collate, source_examples, target_examples
 from .loop import Task, Trainer
-from .losses import answer_loss, distillation_loss, evidence_loss
-from .recipe import BaseRecipe, HSANStage, Recipe
+from .losses import answer_loss, distillation_loss, evidence_loss, imitation_loss
+from .outputs import identity
+from .recipe import HSANStage, Recipe
 
 
 def source_task(trainer: Trainer, model: HSANModel, recipe: Recipe, stage: HSANStage, splits: Splits) -> Task:
@@ -61,6 +63,9 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, splits: Spli
         inputs, gold = collate(model.processor, examples, trainer.device)
         output = network(**inputs)
         total = answer_loss(output.answer_logits, gold["answer"], stage.epsilon)
+        if stage.teacher:
+            taught = torch.tensor([example.teacher_scores for example in examples], device=trainer.device)
+            total = (total + imitation_loss(output.logits, taught)) / 2
         if recipe.source:
             divergence = distillation_loss(
                 output.answer_logits, output.teacher_logits, stage.temperature, stage.epsilon
@@ -76,6 +81,12 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, splits: Spli
         return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
 
     examples = target_examples(model.processor, train, stage, recipe.seed)
+    if stage.teacher:
+        trainer.log(f"target: scoring the rows with the teacher, {stage.teacher}")
+        for example, record in zip(examples, predict_rows(trainer, load(stage.teacher), train), strict=True):
+            if "error" in record:
+                raise HSANError(f"the teacher cannot judge a row: {record['error']}")
+            example.teacher_scores = list(record["scores"].values())
     return Task("target", examples, loss, validate if held else None, identity(recipe, splits))
 
 
@@ -86,18 +97,7 @@ def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[Row]) -> None:
     model.config.calibration_temperature, model.config.calibration_bias = fitted
 
 
-def predict_rows(trainer: Trainer, model: HSANModel, rows: Sequence[Row]) -> list[Record]:
+def predict_rows(trainer: Trainer, model: Predictor, rows: Sequence[Row]) -> list[Record]:
     return trainer.map(
         lambda share: model.predict([r["event"] for r in share], [r["document"] for r in share]), rows
     )
-
-
-def identity(recipe: BaseRecipe, splits: Splits, exclude: set[str] | None = None) -> object:
-    """What decides a stage's result. Where the data lies, and how the model is saved, do not."""
-    hasher = hashlib.sha256()
-    for row in (*splits[0], *splits[1]):
-        hasher.update(json.dumps(row, sort_keys=True).encode())
-    settings = recipe.model_dump(
-        exclude={"calibration", "data_dir", "save", *(exclude or ())}, exclude_defaults=True
-    )
-    return [settings, hasher.hexdigest()]

@@ -1,9 +1,8 @@
 """Algorithm 1: train on the source domain, fine-tune on the target domain, and save."""
 
-import json
 from pathlib import Path
 
-from ..configuration_hsan import FORMAT_VERSION, HSANConfig
+from ..configuration_hsan import HSANConfig
 from ..errors import HSANError
 from ..modeling_hsan import HSANModel
 from ..runtime.backbones import quietly
@@ -11,11 +10,10 @@ from ..runtime.storage import save_adapter
 from .data import Splits, load_rows, load_splits
 from .initial import initial_model
 from .loop import Trainer
-from .recipe import BaseRecipe, Recipe, check_config
+from .outputs import check_output, write_report
+from .recipe import Recipe, check_config
 from .stages import calibrate, source_task, target_task
 from .tuning import choose_trainable, merge_lora
-
-REPORT = "training.json"
 
 
 def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -> HSANModel:
@@ -29,8 +27,7 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         calibration = (
             target[1] if recipe.calibration is None else load_rows(recipe.calibration, recipe.data_dir, 0)
         )
-        texts = (row[key] for row in source[0] + target[0] for key in ("document", "context") if key in row)
-        model = initial_model(recipe, texts)
+        model = initial_model(recipe)
     as_adapter = _saves_adapter(recipe, model)
     model.config.calibration_temperature = HSANConfig.calibration_temperature
     model.config.calibration_bias = HSANConfig.calibration_bias
@@ -56,25 +53,9 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
     if trainer.accelerator.is_main_process:
         with quietly():
             save_adapter(model, output_dir) if as_adapter else model.save_pretrained(output_dir)
-        write_report(output_dir, recipe, history)
-        trainer.log(f"saved the model in {output_dir}")
+        write_report(trainer, recipe, history)
     trainer.accelerator.wait_for_everyone()
     return model
-
-
-def check_output(output_dir: Path) -> None:
-    if (output_dir / "config.json").exists() and not (output_dir / "checkpoints").exists():
-        raise HSANError(f"{output_dir} already holds a model: choose a new output folder")
-
-
-def write_report(output_dir: Path, recipe: BaseRecipe, history: dict) -> None:
-    """Record the settings and validation scores beside the model, for its card."""
-    report = {
-        "format_version": FORMAT_VERSION,
-        "recipe": recipe.model_dump(exclude={"data_dir"}),
-        "history": history,
-    }
-    (output_dir / REPORT).write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")
 
 
 def _saves_adapter(recipe: Recipe, model: HSANModel) -> bool:

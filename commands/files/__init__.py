@@ -10,11 +10,12 @@ for row in read_table("pairs.xlsx", Columns(document="body"), required=("event",
 from .atomic import replacing
 from .records import check_output, read_records, write_records
 from .rows import BadRow, Columns, Row
-from .shapes import EVIDENCE, PREDICTION, SCORES, Record, Shape
+from .shapes import CROSSCHECK, EVIDENCE, PREDICTION, SCORES, Record, Shape
 from .table import ReadOptions, open_table, read_table
 from .text import read_text
 
 __all__ = [
+    "CROSSCHECK",
     "EVIDENCE",
     "PREDICTION",
     "SCORES",

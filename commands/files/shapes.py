@@ -26,6 +26,18 @@ PREDICTION: Shape = {
     "evidence": EVIDENCE,
     "error": str,
 }
+CROSSCHECK: Shape = {
+    "id": str,
+    "event": str,
+    "cluster": str,
+    "label": str,
+    "scores": SCORES,
+    "hallucination": float,
+    "stated": {key: kind for key, kind in PREDICTION.items() if key != "error"},
+    "against": [{"id": str, "evidence": EVIDENCE}],
+    "note": str,
+    "error": str,
+}
 
 
 def flat_columns(shape: Shape) -> list[str]:

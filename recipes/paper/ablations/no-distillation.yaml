@@ -1,0 +1,2 @@
+extends: ../en/ext-squad.yaml
+target: {distillation: 0.0}

@@ -1,0 +1,2 @@
+extends: ../en/ext-squad.yaml
+config: {use_spans: false}

@@ -1,0 +1,3 @@
+extends: [ext.yaml, ../transfer.yaml]
+source:
+  data: [{corpus: newsqa, limit: 15000}]

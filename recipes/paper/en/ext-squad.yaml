@@ -1,0 +1,3 @@
+extends: [ext.yaml, ../transfer.yaml]
+source:
+  data: [{corpus: squad, limit: 15000}]

@@ -1,0 +1,3 @@
+extends: [mch.yaml, ../transfer.yaml]
+source:
+  data: [{corpus: dream}, {corpus: dream, split: validation}, {corpus: dream, split: test}]

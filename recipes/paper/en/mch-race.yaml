@@ -1,0 +1,3 @@
+extends: [mch.yaml, ../transfer.yaml]
+source:
+  data: [{corpus: race, limit: 15000}]

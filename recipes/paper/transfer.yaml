@@ -1,0 +1,2 @@
+# The source stage. It is not a recipe by itself.
+source: {epochs: 2, learning_rate: 1.0e-4, backbone_learning_rate: 2.0e-5}

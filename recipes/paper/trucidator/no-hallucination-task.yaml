@@ -1,0 +1,3 @@
+# w/o tsk2
+extends: full.yaml
+config: {use_hallucination_task: false}

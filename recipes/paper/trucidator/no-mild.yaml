@@ -1,0 +1,3 @@
+# w/o MILD
+extends: full.yaml
+config: {use_document_graph: false}

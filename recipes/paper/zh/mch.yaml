@@ -1,0 +1,2 @@
+extends: ext.yaml
+config: {head: mch}

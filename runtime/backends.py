@@ -1,0 +1,89 @@
+"""One stored HSAN under each back end, and the choice among them."""
+
+import json
+import logging
+import os
+from pathlib import Path
+
+import torch
+
+from ..errors import HSANError
+from ..prediction import Predictor
+from .agreement import find_fault, probes
+from .cache import cached, model_cache
+from .hardware import has_native_bfloat16
+from .names import BACKENDS
+from .onnx_export import GRAPH, export_onnx
+from .onnx_int8 import quantise
+from .onnx_model import OnnxHSAN
+from .storage import load_model, load_processor
+
+logger = logging.getLogger(__name__)
+
+_CALIBRATION_PAIRS = 12  # in each language
+
+
+def open_backend(folder: Path, backend: str) -> Predictor:
+    if backend not in BACKENDS:
+        raise HSANError(f"unknown back end {backend!r}: expected one of {', '.join(BACKENDS)}")
+    if backend == "auto":
+        backend = choose_backend(folder)
+    if backend.startswith("onnx"):
+        processor = load_processor(folder)
+        graph = cached(model_cache(folder) / backend, lambda draft: _convert(folder, backend, draft))
+        return OnnxHSAN(graph / GRAPH, processor)
+    if backend == "cuda" and not torch.cuda.is_available():
+        raise HSANError("the cuda back end needs a GPU, and a build of torch with CUDA")
+    model = load_model(folder)
+    if backend == "bfloat16":
+        model.backbone.to(torch.bfloat16)
+    elif backend == "cuda":
+        model.to(f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}")
+        model.batch_tokens = 16_384
+    return model
+
+
+def choose_backend(folder: Path) -> str:
+    """The fastest back end that keeps this model's answers on this machine. The choice is cached."""
+    if torch.cuda.is_available():
+        return "cuda"
+    load_processor(folder)  # a folder that holds no HSAN fails here
+    entry = model_cache(folder) / "choice"
+    try:
+        cached(entry, lambda draft: (draft / "choice.json").write_text(json.dumps(_try_backends(folder))))
+    except OSError as error:
+        logger.warning("hsan: using the torch back end, as %s cannot be written (%s)", entry.parent, error)
+        return "torch"
+    return json.loads((entry / "choice.json").read_text())["backend"]
+
+
+def candidates() -> list[str]:
+    """The CPU back ends worth trying here, the likely fastest first."""
+    return ["onnx-int8", *(["bfloat16"] if has_native_bfloat16() else []), "onnx"]
+
+
+def _try_backends(folder: Path) -> dict:
+    logger.warning("hsan: finding the fastest back end for this model and CPU. This takes minutes, once")
+    reference, refused = load_model(folder), {}
+    for backend in candidates():
+        try:
+            fault = find_fault(open_backend(folder, backend), reference)
+        except RuntimeError as error:  # a backbone with an operation that cannot be exported
+            fault = str(error).partition("\n")[0]
+        if fault is None:
+            return {"backend": backend, "refused": refused}
+        refused[backend] = fault
+        logger.warning("hsan: not using %s: %s", backend, fault)
+    return {"backend": "torch", "refused": refused}
+
+
+def _convert(folder: Path, backend: str, draft: Path) -> None:
+    model = load_model(folder)
+    if backend == "onnx-int8":
+        rows = [
+            row
+            for code in model.config.languages
+            for row in probes(code, "train", "news")[:_CALIBRATION_PAIRS]
+        ]
+        quantise(model, [row.event for row in rows], [row.document for row in rows])
+    export_onnx(model, draft)

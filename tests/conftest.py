@@ -1,0 +1,60 @@
+import os
+
+import pytest
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models gain nothing from threads
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HSAN_CACHE", str(tmp_path_factory.mktemp("hsan-cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def make_tiny():
+    """Builds a tiny random HSAN whose every layer, and every input, has a visible effect."""
+    import torch
+
+    from hsan.training.initial import tiny_model
+
+    def make(**settings):
+        torch.manual_seed(0)
+        model = tiny_model(**settings)
+        with torch.no_grad():
+            for parameter in model.parameters():
+                if parameter.ndim > 1:
+                    parameter.normal_(std=0.25)
+        return model.eval()
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(make_tiny, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tiny")
+    make_tiny().save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_folder):
+    import hsan
+
+    return hsan.load(tiny_folder, backend="torch")
+
+
+@pytest.fixture(scope="session")
+def trucidator_folder(tiny, tmp_path_factory):
+    """A saved Trucidator with random graphs over the tiny HSAN."""
+    import torch
+
+    from hsan import TrucidatorConfig, TrucidatorModel
+
+    torch.manual_seed(0)
+    model = TrucidatorModel(TrucidatorConfig(reader_size=tiny.config.hidden_size, hidden_size=16))
+    model.reader = tiny
+    folder = tmp_path_factory.mktemp("trucidator")
+    model.save_pretrained(folder)
+    return folder

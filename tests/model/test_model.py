@@ -1,0 +1,173 @@
+"""The whole model: gradients, records, batches and the pipeline."""
+
+import itertools
+
+import pytest
+import torch
+import transformers
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hsan import LABELS, HSANConfig, HSANError, HSANModel, HSANProcessor
+from hsan.limits import MAX_DOCUMENT_CHARS
+from hsan.training.examples import collate, source_examples, target_examples
+from hsan.training.losses import answer_loss
+from hsan.training.recipe import HSANStage, TargetStage
+from hsan.training.tuning import choose_trainable
+
+FORMS = [
+    {"head": head, "prompt": prompt} for head, prompt in itertools.product(("ext", "mch"), ("pair", "paper"))
+]
+SWITCHES = [{name: False} for name in vars(HSANConfig)["__annotations__"] if name.startswith("use_")]
+EVENTS = ["The port reopened", "港口恢复运营", "It rained on the second day of the fair"]
+DOCUMENTS = [
+    "The port did not reopen. Ships waited.",
+    "港口可能恢复。记者不在现场。",
+    "The fair went on. " * 60,
+]
+QUESTION = {"question": "Who waited?", "context": DOCUMENTS[0], "answer_start": 25, "answer_text": "Ships"}
+
+
+@pytest.mark.parametrize("domain", ["source", "target"])
+@pytest.mark.parametrize("form", FORMS + SWITCHES, ids=str)
+def test_every_trainable_parameter_gets_a_gradient_from_the_answer_alone(make_tiny, form, domain):
+    model = make_tiny(**form).train()
+    choose_trainable(model, domain, "full", backbone_layers=None)
+    if domain == "source":
+        rows = [
+            QUESTION | {"options": options, "answer": 1} for options in (["Cars", "Ships"], ["a", "b", "c"])
+        ]
+        examples = source_examples(model.processor, rows, HSANStage(), seed=0)
+    else:
+        rows = [{"event": e, "document": d, "label": "CT-"} for e, d in zip(EVENTS, DOCUMENTS, strict=True)]
+        examples = target_examples(model.processor, rows, TargetStage(), seed=0)
+    inputs, gold = collate(model.processor, examples, "cpu")
+    output = model(**inputs, domain=domain)
+    answer_loss(output.answer_logits, gold["answer"], 0.5).backward()
+    trained = {
+        name: parameter.grad for name, parameter in model.named_parameters() if parameter.requires_grad
+    }
+    assert [name for name, grad in trained.items() if grad is None or not grad.any()] == []
+    assert domain == "source" or not output.teacher_logits.requires_grad
+
+
+def test_algorithm_1_chooses_what_trains(make_tiny):
+    model = make_tiny()
+    choose_trainable(model, "target", "full", backbone_layers=1)
+    parts = {name.split(".attention")[0] for name, p in model.backbone.named_parameters() if p.requires_grad}
+    assert all(part.startswith("encoder.layer.1") for part in parts) and parts
+    assert not any(p.requires_grad for p in (*model.source_adapter.parameters(), model.source_head.weight))
+
+
+def test_source_answers_point_at_their_tokens(tiny):
+    context = "Nothing happened here. " * 40 + "Ships waited outside."
+    rows = [
+        QUESTION | {"context": context, "answer_start": context.index("Ships")},
+        QUESTION | {"answer_start": -1},
+    ]
+    found, unanswerable = source_examples(tiny.processor, rows, HSANStage(passage_tokens=20), seed=0)
+    start, end = found.answer
+    assert tiny.processor.tokenizer.decode(found.encoding.input_ids[start : end + 1]) == "ships"
+    assert unanswerable.answer == (0, 0)
+
+
+@pytest.mark.parametrize("form", FORMS, ids=str)
+def test_a_pair_scores_the_same_alone_and_in_any_batch(make_tiny, form):
+    model = make_tiny(**form)
+    alone = [model.predict(*pair) for pair in zip(EVENTS, DOCUMENTS, strict=True)]
+    assert alone[0]["scores"] != pytest.approx(alone[1]["scores"], abs=1e-3)
+    for order in itertools.permutations(range(3)):
+        together = model.predict([EVENTS[i] for i in order], [DOCUMENTS[i] for i in order])
+        for index, record in zip(order, together, strict=True):
+            assert record["scores"] == pytest.approx(alone[index]["scores"], abs=1e-4)
+
+
+@pytest.mark.parametrize("kind", ["roberta", "distilbert", "deberta-v2", "electra", "modernbert"])
+def test_other_backbones(tiny, kind):
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "pad_token_id": 0}
+    encoder = transformers.AutoConfig.for_model(kind, vocab_size=len(tiny.processor.tokenizer), **sizes)
+    model = HSANModel(HSANConfig(encoder_config=encoder, adapter_size=8))
+    model.processor = HSANProcessor(tiny.processor.tokenizer, model.config)
+    together = model.predict(EVENTS, DOCUMENTS)[0]
+    assert together["scores"] == pytest.approx(model.predict(EVENTS[0], DOCUMENTS[0])["scores"], abs=1e-4)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.text(st.characters(), max_size=30), st.booleans())
+def test_records_hold_whatever_unicode_precedes_the_evidence(tiny, prefix, read_all):
+    document = f"{prefix} İ😀 e\u0301\r\n{DOCUMENTS[0]}{DOCUMENTS[1]}"
+    record = tiny.predict(EVENTS[0], document, read_all=read_all)
+    assert list(record["scores"]) == list(LABELS) and sum(record["scores"].values()) == pytest.approx(1)
+    assert record["label"] == max(LABELS, key=record["scores"].get)
+    assert record["evidence"] or record["label"] == "Uu"
+    assert all(document[span["start"] : span["end"]] == span["text"] for span in record["evidence"])
+    scores = [span["score"] for span in record["evidence"]]
+    assert scores == sorted(scores, reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("event", "document", "message"),
+    [
+        (" \u200b", "Text.", "the event is blank"),
+        ("Event", "\n-EOP- .", "the document is blank"),
+        ("Event", None, "the document must be text"),
+        ("port " * 200, "Text.", "the event is too long: 200 tokens"),
+        ("Event", "a" * (MAX_DOCUMENT_CHARS + 1), "the document is too long"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_pair_gives_an_error_and_the_others_go_on(tiny, event, document, message):
+    bad, good = tiny.predict([event, EVENTS[0]], [document, DOCUMENTS[0]])
+    assert list(bad) == ["error"] and message in bad["error"]
+    assert good["label"] in LABELS
+
+
+def test_an_english_model_refuses_chinese_but_not_a_chinese_name(make_tiny):
+    chinese, named = make_tiny(languages=["en"]).predict(
+        "It opened", [DOCUMENTS[1], "The port of Ningbo (宁波) opened."]
+    )
+    assert "reads only English" in chinese["error"] and "label" in named
+
+
+def test_lists_must_match(tiny):
+    with pytest.raises(HSANError, match="2 events and 3 documents"):
+        tiny.predict(EVENTS[:2], DOCUMENTS)
+
+
+@pytest.mark.parametrize(
+    ("event", "read_all", "whole"),
+    [("The fair", False, False), ("The fair", True, True), ("Xyzzy", False, True)],
+)
+def test_the_whole_text_is_read_when_asked_or_when_nothing_matches(tiny, monkeypatch, event, read_all, whole):
+    seen, encode = set(), tiny.processor.encode_passage
+    monkeypatch.setattr(tiny.processor, "encode_passage", lambda *args: seen.update(args[2]) or encode(*args))
+    tiny.predict(event, DOCUMENTS[2], read_all=read_all)
+    assert (seen == set(range(60))) == whole
+
+
+def test_calibration_applies(make_tiny):
+    plain = torch.tensor(list(make_tiny().predict(EVENTS[0], DOCUMENTS[0])["scores"].values()))
+    record = make_tiny(calibration_temperature=2.0, calibration_bias=[1, 0, 0, 0, 0]).predict(
+        EVENTS[0], DOCUMENTS[0]
+    )
+    expected = (plain.log() / 2 + torch.eye(5)[0]).softmax(0)
+    assert list(record["scores"].values()) == pytest.approx(expected.tolist(), abs=1e-5)
+
+
+def test_the_auto_classes_and_the_pipeline_give_the_same_records(tiny, tiny_folder):
+    expected = tiny.predict(EVENTS[0], DOCUMENTS[0])
+    assert transformers.AutoModel.from_pretrained(tiny_folder).predict(EVENTS[0], DOCUMENTS[0]) == expected
+    judge, pair = (
+        transformers.pipeline("event-factuality", str(tiny_folder)),
+        {"event": EVENTS[0], "document": DOCUMENTS[0]},
+    )
+    assert judge(pair) == expected
+    assert judge([pair | {"id": 7}, pair | {"event": ""}]) == [
+        {"id": 7, **expected},
+        {"error": "the event is blank"},
+    ]
+
+
+def test_a_later_format_is_refused():
+    with pytest.raises(HSANError, match="format version 2 is newer"):
+        HSANConfig(format_version=2)

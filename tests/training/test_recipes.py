@@ -1,0 +1,89 @@
+import pytest
+
+from hsan.commands.main import main
+from hsan.dataset_scripts import get_corpus
+from hsan.runtime.names import PACKAGE
+from hsan.training import data
+from hsan.training.recipe import TrucidatorRecipe, read_recipe
+from hsan.training.train_hsan import train_hsan
+from hsan.training.train_trucidator import train_trucidator
+
+RECIPES = PACKAGE / "recipes"
+FRAGMENTS = {"base.yaml", "transfer.yaml"}
+CHOICE_BUILDERS = ("race", "dream", "cmrc2017")
+
+
+def test_a_recipe_extends_others_and_takes_overrides():
+    recipe = read_recipe(
+        "recipes/paper/en/mch-race.yaml", ["source.data.0.limit=9", "--target.learning-rate", "1e-3"]
+    )
+    assert (recipe.config["head"], recipe.config["prompt"], recipe.source.epochs) == ("mch", "paper", 2)
+    assert (recipe.source.data[0].limit, recipe.target.learning_rate) == (9, 0.001)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("target.epocs=3", "target.epocs: no such setting"),
+        ("config.use_hygatt=false", "config.use_hygatt: no such setting"),
+        ("config.num_spans=two", "config.num_spans: expected"),
+        ("config.num_spans=0", "num_spans must be at least 1"),
+        ("config.head=span", "head must be 'ext' or 'mch'"),
+        ("target.epochs=0", "target.epochs: input should be greater than 0"),
+        ("seed.x.y=1", "seed: input should be a valid integer"),
+        ("target.data.0.corpus=squid", "unknown corpus 'squid'"),
+        ("save=adapter", "use save=merged"),
+        ("epochs", "write it as name=value"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, capsys, override, message):
+    assert main(["train", "recipes/smoke.yaml", "--output-dir", str(tmp_path), override]) == 2
+    assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        str(path.relative_to(RECIPES))
+        for path in sorted(RECIPES.rglob("*.yaml"))
+        if path.name not in FRAGMENTS
+    ],
+)
+def test_every_recipe_trains_for_a_few_steps(path, rows, tiny_folder, nli_backbone, tmp_path, monkeypatch):
+    """On a tiny model, with each corpus replaced by a few rows in its format."""
+    question = {"id": "q", "question": "What opened?", "context": "The port opened."}
+
+    class Corpus(list):
+        to_list = list.copy
+
+        def select(self, indexes):
+            return Corpus(self[index] for index in indexes)
+
+    def load_corpus(name, folder, **options):
+        corpus = get_corpus(name)
+        corpus.settings(options)
+        if corpus.builder.startswith(CHOICE_BUILDERS):
+            found = [question | {"options": ["A port", "A school"], "answer": 0}]
+        elif corpus.builder.startswith(("squad", "mrqa", "cmrc2018", "model_labelled.Questions")):
+            found = [question | {"answer_start": 4, "answer_text": "port"}]
+        else:
+            found = [row | {"cluster": row["event"]} for row in rows[:10]]
+        return dict.fromkeys(("train", "validation", "test"), Corpus(found))
+
+    monkeypatch.setattr(data, "load_corpus", load_corpus)
+    recipe = read_recipe(RECIPES / path, ["target.max_steps=2", "target.batch_size=4"])
+    if isinstance(recipe, TrucidatorRecipe):
+        recipe.reader = str(tiny_folder)
+        train_trucidator(recipe, tmp_path)
+    else:
+        if recipe.start_from:
+            recipe.start_from = str(tiny_folder)
+        else:
+            recipe.backbone = str(nli_backbone)
+            recipe.config |= {"adapter_size": 8, "num_heads": 2}
+        if recipe.target.teacher:
+            recipe.target.teacher = str(tiny_folder)
+        train_hsan(recipe, tmp_path)
+    assert main(
+        ["predict", str(PACKAGE / "examples/articles.jsonl"), "--model", str(tmp_path), "--backend", "torch"]
+    ) == (1 if recipe.config.get("languages") == ["en"] else 0)
