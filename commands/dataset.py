@@ -9,9 +9,10 @@ import sys
 from pathlib import Path
 from textwrap import shorten
 
-from ..dataset_scripts import CORPORA, get_builder, get_corpus
+from ..dataset_scripts import CORPORA, factualusion, get_builder, get_corpus
 from ..dataset_scripts.loading import NOTE_WIDTH
 from ..errors import HSANError
+from .factualusion import add_recipe_arguments, recipe_options
 from .terminal import say
 
 _OPTIONS = list(dict.fromkeys(option for corpus in CORPORA.values() for option in corpus.options))
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             metavar="|".join(users[0].choices(option)) or "NAME",
             help=f"for {', '.join(corpus.name for corpus in users)}",
         )
+    add_recipe_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -42,24 +44,41 @@ def run(args: argparse.Namespace) -> int:
         width = max(map(len, CORPORA))
         for corpus in CORPORA.values():
             print(f"{corpus.name:<{width}}  {corpus.summary} (licence: {corpus.licence.name})")
+        print(f"{factualusion.NAME:<{width}}  {factualusion.SUMMARY} (licence: its base's)")
         return 0
     if args.name is None:
         raise HSANError("name a corpus; `hsan dataset --list` shows them")
-    corpus = get_corpus(args.name)
+    recipe = _recipe(args)
+    corpus = get_corpus(args.base if recipe else args.name)
     if args.output is None:
         raise HSANError("name the folder to write with -o")
 
     import datasets
 
-    from ..dataset_scripts.export import export
+    from ..dataset_scripts.export import Exportable, export
 
     if not sys.stderr.isatty():
         datasets.disable_progress_bars()
-    builder = get_builder(
-        corpus.name, args.data_dir, **{option: getattr(args, option) for option in _OPTIONS}
-    )
+    base = get_builder(corpus.name, args.data_dir, **{option: getattr(args, option) for option in _OPTIONS})
+    builder: Exportable = base
+    if recipe:
+        from ..dataset_scripts.factualusion.builder import Factualusion
+
+        builder = Factualusion(base, recipe, args.output)
     splits = export(builder, args.output)
     for note in builder.notes:
         say(shorten(note, NOTE_WIDTH))
     say(f"wrote {args.output}: {', '.join(f'{split} {len(rows):,}' for split, rows in splits.items())}")
     return 0
+
+
+def _recipe(args: argparse.Namespace) -> factualusion.Recipe | None:
+    """Return Factualusion's recipe, if that is the corpus to build."""
+    options = recipe_options(args)
+    if args.name == factualusion.NAME:
+        if args.base in (None, factualusion.NAME):
+            raise HSANError("name the corpus to build on with --base, such as dlef, rumours or table")
+        return factualusion.Recipe(**options)
+    if stray := "base" if args.base else next(iter(options), None):
+        raise HSANError(f"--{stray.replace('_', '-')} is an option of {factualusion.NAME} only")
+    return None

@@ -8,12 +8,12 @@ from xml.sax import ContentHandler, SAXParseException
 from xml.sax.xmlreader import AttributesImpl
 
 import defusedxml.sax
-from datasets import Features, List
+from datasets import Features
 
 from ..errors import HSANError
 from ..labels import parse_label
 from .builder import CorpusBuilder
-from .features import FACTUALITY, INDEX, TEXT, Row
+from .features import FACTUALITY, TRIGGERS, Row
 from .joining import PARAGRAPH_END, Text, join
 from .locating import Source
 
@@ -70,7 +70,7 @@ class _Handler(ContentHandler):
 class DlefBuilder(CorpusBuilder):
     """The event is the commonest trigger, and the evidence is each sentence that has a trigger."""
 
-    FEATURES = Features({**FACTUALITY, "triggers": List({"start": INDEX, "end": INDEX, "label": TEXT})})
+    FEATURES = Features({**FACTUALITY, "triggers": TRIGGERS})
 
     def read(self, source: Source) -> Iterator[Row]:
         for document in _parse(source):

@@ -1,23 +1,39 @@
 """Write a corpus as Parquet splits and a card, which `datasets.load_dataset` reads with no script."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Protocol
 
 from datasets import DatasetDict
 from huggingface_hub import DatasetCard, DatasetCardData
 
 from ..errors import HSANError
 from ..labels import LABELS
-from .builder import CorpusBuilder
-from .corpus import SPLITS
+from .corpus import SPLITS, Corpus
+from .locating import Source
 
 CARD = "README.md"
 _FILES = {split: f"{split}.parquet" for split in SPLITS}
 
 
-def export(builder: CorpusBuilder, folder: Path) -> DatasetDict:
+class Exportable(Protocol):
+    """A `CorpusBuilder`, or a corpus made from one."""
+
+    corpus: Corpus
+    sources: list[Source]
+
+    @property
+    def settings(self) -> Mapping[str, object]: ...
+
+    @property
+    def notes(self) -> list[str]: ...
+
+    def load(self) -> DatasetDict: ...
+
+
+def export(builder: Exportable, folder: Path) -> DatasetDict:
     """Build a corpus into `folder`, which is new, empty or an earlier export, and return its splits."""
     _check_target(folder, (path for source in builder.sources for path in source.paths))
     splits = builder.load()
@@ -35,7 +51,7 @@ def export(builder: CorpusBuilder, folder: Path) -> DatasetDict:
     return splits
 
 
-def make_card(builder: CorpusBuilder, splits: DatasetDict) -> DatasetCard:
+def make_card(builder: Exportable, splits: DatasetDict) -> DatasetCard:
     """Return the card. Under `hsan`, its metadata says whether the licence permits sharing."""
     corpus, licence = builder.corpus, builder.corpus.licence
     metadata = DatasetCardData(
@@ -62,7 +78,7 @@ def make_card(builder: CorpusBuilder, splits: DatasetDict) -> DatasetCard:
         *_count_table(splits),
     ]
     if builder.notes:
-        lines += ["\n## Rows repaired or left out\n", *(f"- {note}" for note in builder.notes)]
+        lines += ["\n## Notes on the rows\n", *(f"- {note}" for note in builder.notes)]
     return DatasetCard("\n".join(["---", metadata.to_yaml(), "---\n", *lines, ""]))
 
 

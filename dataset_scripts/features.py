@@ -9,6 +9,7 @@ Row = dict[str, Any]
 TEXT = Value("string")
 INDEX = Value("int32")
 SPANS = List({"start": INDEX, "end": INDEX})
+TRIGGERS = List({"start": INDEX, "end": INDEX, "label": TEXT})
 
 _QUESTION = {"id": TEXT, "question": TEXT, "context": TEXT}
 EXTRACTIVE = Features({**_QUESTION, "answer_start": INDEX, "answer_text": TEXT})

@@ -11,12 +11,21 @@ from datasets import DatasetDict, Features, Value
 from ..commands.files import rows
 from ..commands.files.table import ReadOptions, read_table
 from ..errors import HSANError
+from ..labels import parse_label
 from ..limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
 from .builder import CorpusBuilder
-from .features import FACTUALITY, TEXT, Row
+from .features import FACTUALITY, TEXT, TRIGGERS, Row
 from .locating import Source
 
-_OPTIONAL = {"truth": TEXT, "hallucinated": Value("bool"), "original": TEXT}
+_OPTIONAL = {
+    "truth": TEXT,
+    "stated": TEXT,
+    "hallucinated": Value("bool"),
+    "synthetic": Value("bool"),
+    "original": TEXT,
+    "method": TEXT,
+    "triggers": TRIGGERS,
+}
 _YES_OR_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _ERRORS_SHOWN = 10
 
@@ -76,38 +85,53 @@ def _to_row(row: rows.Row) -> Row:
     ):
         if len(text) > limit:
             raise HSANError(f"the {name} has {len(text):,} characters, and the limit is {limit:,}")
-    truth, hallucinated, original = (_text(row.get(name)) for name in _OPTIONAL)
-    if hallucinated and hallucinated.lower() not in _YES_OR_NO:
-        raise HSANError(f"hallucinated must be true or false, not {hallucinated!r}")
+    truth, stated = _text(row.get("truth")), _text(row.get("stated"))
     return {
         "id": str(row.id),
         "event": row.event,
         "document": row.document,
         "label": row.label,
         "cluster": row.cluster or "",
-        "evidence": _evidence(row.get("evidence"), len(row.document)),
-        "truth": truth and truth.lower(),
-        "hallucinated": hallucinated and _YES_OR_NO[hallucinated.lower()],
-        "original": original,
+        "evidence": _spans(row, "evidence") or [],
+        "truth": truth.lower() if truth else None,
+        "stated": parse_label(stated) if stated else None,
+        "hallucinated": _flag(row, "hallucinated"),
+        "synthetic": _flag(row, "synthetic"),
+        "original": _text(row.get("original")),
+        "method": _text(row.get("method")),
+        "triggers": _spans(row, "triggers", labelled=True),
     }
 
 
 def _text(cell: Any) -> str | None:
     if rows.is_blank(cell):
-        return None
+        return "" if isinstance(cell, str) else None
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
 
 
-def _evidence(cell: Any, length: int) -> list[dict[str, int]]:
-    if rows.is_blank(cell):
-        return []
+def _flag(row: rows.Row, column: str) -> bool | None:
+    if not (text := _text(row.get(column))):
+        return None
+    if text.lower() not in _YES_OR_NO:
+        raise HSANError(f"{column} must be true or false, not {text!r}")
+    return _YES_OR_NO[text.lower()]
+
+
+def _spans(row: rows.Row, column: str, *, labelled: bool = False) -> list[Row] | None:
+    if rows.is_blank(cell := row.get(column)):
+        return None
+    example = {"start": 0, "end": 12, **({"label": "CT+"} if labelled else {})}
     try:
         spans = [
-            (span["start"], span["end"]) for span in (json.loads(cell) if isinstance(cell, str) else cell)
+            {key: span[key] for key in example}
+            for span in (json.loads(cell) if isinstance(cell, str) else cell)
         ]
     except (KeyError, TypeError, ValueError) as error:
-        raise HSANError('the evidence must be a list such as [{"start": 0, "end": 12}]') from error
-    for start, end in spans:
-        if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= length):
-            raise HSANError(f"evidence from {start!r} to {end!r} is not a span of the document")
-    return [{"start": start, "end": end} for start, end in spans]
+        raise HSANError(f"the {column} must be a list such as {json.dumps([example])}") from error
+    for span in spans:
+        start, end = span["start"], span["end"]
+        if not (isinstance(start, int) and isinstance(end, int) and 0 <= start < end <= len(row.document)):
+            raise HSANError(f"{column} from {start!r} to {end!r} is not a span of the document")
+        if labelled:
+            span["label"] = parse_label(str(span["label"]))
+    return spans

@@ -22,7 +22,7 @@ def build(name, data_dir, out):
 
 def test_list(capsys):
     assert main(["dataset", "--list"]) == 0
-    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(CORPORA)
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == [*CORPORA, "factualusion"]
 
 
 def test_listing_imports_nothing_heavy(tmp_path):

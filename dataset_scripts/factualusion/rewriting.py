@@ -1,0 +1,64 @@
+"""Hallucinated rewrites by a language model."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Protocol
+
+from ...commands.terminal import ProgressBar
+from ...errors import HSANError
+from ..features import Row
+from .journal import open_journal
+from .prompts import Prompt, make_prompt
+from .recipe import Recipe
+
+
+class Writer(Protocol):
+    def replies(self, prompts: Sequence[Prompt]) -> Iterator[str | None]:
+        """Yield the reply to each prompt as soon as it is known. None is a refusal."""
+
+
+def ask(rows: Sequence[Row], recipe: Recipe, folder: Path) -> list[str | None]:
+    """Return the model's reply for each row. Only what the journal in `folder` lacks is asked for."""
+    if not rows:
+        return []
+    prompts = [make_prompt(row, recipe.excerpt_bytes) for row in rows]
+    with open_journal(folder) as journal:
+        missing = [p for p in dict.fromkeys(prompts) if _request(p, recipe) not in journal.replies]
+        writer = _writer(recipe) if missing else None
+        try:
+            with ProgressBar(len(prompts), len(prompts) - len(missing)) as bar:
+                while writer and missing:
+                    batch, missing = missing[: recipe.batch_size], missing[recipe.batch_size :]
+                    for prompt, reply in zip(batch, writer.replies(batch), strict=True):
+                        if reply is None or reply.strip():  # an empty reply is asked for again next time
+                            journal.add(_request(prompt, recipe), reply)
+                        bar.advance(1)
+        except (HSANError, KeyboardInterrupt) as error:
+            error.add_note("the replies so far are kept: run the command again to go on")
+            raise
+        return [journal.replies.get(_request(prompt, recipe), "") for prompt in prompts]
+
+
+def _request(prompt: Prompt, recipe: Recipe) -> str:
+    """A digest of what a reply depends on."""
+    parts = [
+        prompt.messages,
+        prompt.opening,
+        recipe.model,
+        recipe.endpoint,
+        recipe.max_new_tokens,
+        recipe.seed,
+    ]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _writer(recipe: Recipe) -> Writer:
+    if recipe.endpoint is not None:
+        from .endpoint import Endpoint
+
+        return Endpoint(recipe)
+    from .local import LocalModel
+
+    return LocalModel(recipe)
