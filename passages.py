@@ -20,9 +20,10 @@ _IS_HAN = re.compile(f"[{HAN}]")
 # A sentence's priority is its relevance as a share of the best sentence's, plus what these add.
 _KEEP = 0.45  # the priority that a sentence needs to be read
 _CUE_GAIN = 1.2  # a mention that carries a cue matters more than a plain one
-_VERDICT_BONUS, _VERDICT_FADE = 0.75, 0.96  # for a verdict after a mention, fading with each sentence between
-_NEIGHBOUR_BONUS = 0.4
-_ANCHORS = 3  # the mentions that verdicts and neighbours attach to
+_VERDICT_BONUS = 0.75  # for a verdict after a mention
+_NEIGHBOUR_BONUS = 0.5  # for a cue just after a mention, or a sentence that a reference ties to it
+_FADE = 0.96  # of a bonus, with each sentence in between; far quicker before the mention
+_ANCHORS, _NEIGHBOURS, _SEQUEL = 3, 3, 6  # in sentences: the mentions that give bonuses, and their reach
 
 
 class Document:
@@ -96,19 +97,29 @@ class Document:
     def _priorities(self, relevance: np.ndarray) -> np.ndarray:
         share = relevance / max(relevance.max(), 1e-9)
         anchors = [index for index in np.argsort(-share, kind="stable")[:_ANCHORS] if share[index] >= _KEEP]
-        bonus = np.zeros(len(self))
-        for anchor in anchors:
-            distance = np.arange(len(self)) - anchor
-            fade = _VERDICT_FADE ** np.where(distance > 0, distance - 1, -12 * distance)
-            bonus = np.maximum(bonus, share[anchor] * _VERDICT_BONUS * fade * self._verdicts)
-            if anchor + 1 < len(self) and (self._has_cue(anchor + 1) or self._leans_back(anchor + 1)):
-                bonus[anchor + 1] = max(bonus[anchor + 1], share[anchor] * _NEIGHBOUR_BONUS)
-            if anchor > 0 and self._leans_back(anchor):
-                bonus[anchor - 1] = max(bonus[anchor - 1], share[anchor] * _NEIGHBOUR_BONUS)
+        bonus = np.max([np.zeros(len(self)), *(share[a] * self._bonus_around(a) for a in anchors)], axis=0)
         for index in np.flatnonzero(share * _CUE_GAIN + bonus >= _KEEP).tolist():
             if self._has_cue(index):
                 share[index] *= _CUE_GAIN
-        return share + bonus
+        priorities = share + bonus
+
+        # What follows a rumour or a forecast may settle it in any words, so it gets whatever room is left.
+        best = int(relevance.argmax())
+        sequel = slice(best + 1, best + 1 + (_SEQUEL if HEDGE.search(self._folded[best]) else 1))
+        priorities[sequel] = np.maximum(priorities[sequel], _KEEP)
+        return priorities
+
+    def _bonus_around(self, mention: int) -> np.ndarray:
+        distance = np.arange(len(self)) - mention
+        fade = _FADE ** np.where(distance > 0, distance - 1, -12 * distance)
+        bonus = _VERDICT_BONUS * self._verdicts
+        for index in range(mention + 1, min(mention + 1 + _NEIGHBOURS, len(self))):
+            if self._has_cue(index) or (index == mention + 1 and self._leans_back(index)):
+                bonus[index] = max(bonus[index], _NEIGHBOUR_BONUS)
+        bonus *= fade
+        if mention > 0 and self._leans_back(mention):
+            bonus[mention - 1] = _NEIGHBOUR_BONUS
+        return bonus
 
     def _has_cue(self, index: int) -> bool:
         return any(cue.search(self._folded[index]) for cue in (NEGATION, HEDGE))

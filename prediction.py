@@ -13,7 +13,7 @@ from .passages import Document
 from .processing_hsan import Encoding, HSANProcessor, Record
 
 _CHUNK = 256  # inputs encoded at once, which bounds memory
-_MIN_RELEVANCE = 0.15  # below this, nothing matches the event's words, and the whole text is read
+_MIN_RELEVANCE = 0.2  # below this, nothing matches the event's words, and the whole text is read
 
 
 @dataclass

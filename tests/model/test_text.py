@@ -74,12 +74,17 @@ def test_a_report_and_its_later_denial_are_read_wherever_they_lie(place):
         FILLER[0],
         "The ministry called the report untrue.",
     ]
-    assert read(FILLER[:place] + story + FILLER[place:], "The port reopens") == [story[0], story[2]]
+    assert read(FILLER[:place] + story + FILLER[place:], "The port reopens") == story
 
 
 def test_the_denial_of_another_story_is_not_read():
     sentences = ["The port reopened on Monday.", *FILLER[:60], "The singer called the report untrue."]
-    assert read(sentences, "The port reopens") == sentences[:1]
+    assert read(sentences, "The port reopens") == sentences[:2]
+
+
+def test_what_follows_a_rumour_is_read_whatever_its_words():
+    story = ["The port has reportedly reopened.", *FILLER[:2], "Locals say that this is moonshine."]
+    assert story[-1] in read(FILLER[:50] + story + FILLER[50:], "The port reopens")
 
 
 def test_windows_cover_every_sentence_within_the_budget():

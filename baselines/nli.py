@@ -1,0 +1,62 @@
+"""Zero-shot NLI: a cross-encoder as it comes, on the passages that HSAN reads."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+
+import numpy as np
+import torch
+from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+from ..configuration_hsan import HSANConfig
+from ..deberta import shorten_attention
+from ..errors import HSANError
+from ..labels import LABELS
+from ..prediction import Predictor
+from ..processing_hsan import HSANProcessor
+from ..runtime.backbones import quietly
+from ..runtime.names import PACKAGE
+from ..training.recipe import read_recipe
+
+# Neutral could as well be Uu, but then no row could be PS+, which is a third of MacF.
+_FROM_NLI = {"entailment": "CT+", "contradiction": "CT-", "neutral": "PS+"}
+_INPUTS = ("input_ids", "attention_mask", "token_type_ids")
+
+
+def default_backbone() -> str:
+    """The backbone that the shipped model was trained from."""
+    return read_recipe(PACKAGE / "recipes" / "default.yaml").model_dump()["backbone"]
+
+
+class ZeroShotNLI(Predictor):
+    """The passage is the premise, and the event the hypothesis. The evidence is the closest sentences."""
+
+    def __init__(self, name: str | None = None) -> None:
+        name = name or default_backbone()
+        try:
+            with quietly():
+                self.model = AutoModelForSequenceClassification.from_pretrained(
+                    name, dtype=torch.float32, trust_remote_code=False
+                )
+                tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        except (OSError, ValueError) as error:
+            raise HSANError(f"cannot load {name} as an NLI model: {str(error).splitlines()[0]}") from error
+        config = deepcopy(self.model.config)  # HSANConfig would reset its attention implementation
+        classes = [config.id2label[index].lower() for index in range(config.num_labels)]
+        if sorted(classes) != sorted(_FROM_NLI):
+            raise HSANError(
+                f"{name} is not an NLI model: expected the classes {', '.join(_FROM_NLI)}, "
+                f"and it has {', '.join(classes)}"
+            )
+        self._columns = [LABELS.index(_FROM_NLI[name]) for name in classes]
+        shorten_attention(self.model)
+        longest = min(
+            HSANConfig.max_length, getattr(config, "max_position_embeddings", HSANConfig.max_length)
+        )
+        self.processor = HSANProcessor(tokenizer, HSANConfig(encoder_config=config, max_length=longest))
+
+    def run(self, batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
+        with torch.inference_mode():
+            output = self.model(**{name: torch.from_numpy(batch[name]) for name in _INPUTS if name in batch})
+        logits = np.full((len(output.logits), len(LABELS)), -np.inf)
+        logits[:, self._columns] = output.logits.numpy()
+        return {"logits": logits}

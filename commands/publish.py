@@ -1,0 +1,55 @@
+"""Upload a model, a dataset, the metric or the demo to the Hugging Face Hub.
+
+  hsan publish exported/ user/name --dry-run
+  hsan publish metric user/evaluate_defi --public
+  hsan publish demo user/hsan-demo
+
+Only the files that belong to the artefact go, and they are listed first. Log in with `hf auth login`.
+"""
+
+import argparse
+from pathlib import Path
+
+from .terminal import inert, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source",
+        type=Path,
+        metavar="DIR",
+        help="a folder that `hsan export` or `hsan dataset` wrote, or the word metric or demo",
+    )
+    parser.add_argument("repo", metavar="REPO", help="the repository, as user/name")
+    parser.add_argument(
+        "--public", action="store_true", help="create a public repository, or write to one (default: private)"
+    )
+    parser.add_argument("--dry-run", action="store_true", help="list the files, and contact nobody")
+
+
+def run(args: argparse.Namespace) -> int:
+    from rich.filesize import decimal
+
+    from ..hub.artefacts import find_artefact
+    from ..hub.upload import check_repo_id, upload
+    from .files.rows import listing
+
+    check_repo_id(args.repo)
+    artefact = find_artefact(args.source, args.repo)
+    sizes = artefact.sizes()
+    say(f"the {artefact.kind} for {args.repo} is {len(sizes)} files, {decimal(sum(sizes.values()))}")
+    for name, size in sizes.items():
+        print(f"{decimal(size):>10}  {inert(name)}", flush=True)
+    if artefact.left_out:
+        say(f"left out, as no part of the {artefact.kind}: {listing(artefact.left_out)}")
+    if args.dry_run:
+        say("nothing was sent")
+        return 0
+
+    receipt = upload(artefact, args.repo, args.public)
+    if receipt.others:
+        say(f"the repository also holds files that were not replaced: {listing(receipt.others)}")
+    if args.public and receipt.private:
+        say("the repository was private already, and stays so. Change that in its settings on the Hub")
+    say(f"published to {receipt.url} ({'private' if receipt.private else 'public'})")
+    return 0

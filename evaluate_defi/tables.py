@@ -1,0 +1,38 @@
+"""Scores as tables of text, which the terminal, the report and the leaderboard each draw their own way."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from .results import METRICS
+
+Table = Sequence[Sequence[str]]
+"""A header, then rows."""
+
+
+def percent(share: float | None, bounds: Sequence[float] | None = None) -> str:
+    """Such as "70.5", or with an interval "70.5 (68.1–72.0)"."""
+    if share is None:
+        return "–"
+    return f"{100 * share:.1f}" + (f" ({percent(bounds[0])}–{percent(bounds[1])})" if bounds else "")
+
+
+def summary_table(scores: Mapping[str, Any]) -> Table:
+    names = METRICS | {
+        "accuracy": "Accuracy",
+        "confident_half_accuracy": "Accuracy, most confident half",
+        "ece": "Calibration error (ECE)",
+        "evidence_overlap": f"Evidence overlap ({scores['evidence_rows']:,} rows)",
+    }
+    measured = (key for key in names if scores[key] is not None)
+    return [
+        ("Measure", "% (95% interval)"),
+        *((names[key], percent(scores[key], scores["intervals"].get(key))) for key in measured),
+    ]
+
+
+def confusion_table(scores: Mapping[str, Any]) -> Table:
+    confusion = scores["confusion"]
+    return [
+        ("Gold ↓ predicted →", *next(iter(confusion.values()))),
+        *((gold, *(f"{count:,}" for count in counts.values())) for gold, counts in confusion.items()),
+    ]
