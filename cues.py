@@ -22,8 +22,8 @@ VERDICT = _any_of(
 
 NEGATION = _any_of(
     r"not|no|never|none|neither|nor|cannot|\w+n['’]t|den(?:y|ie|ial)\w*|refus\w+|reject\w*|fail\w*|cancel\w*"
-    r"|(?:call|rul)\w+ (?:\w+ )?(?:off|out)|scrap\w*|abandon\w*|shelv\w+|withdr\w+|prevent\w*|avert\w*|veto\w*"
-    r"|debunk\w*|dismiss\w*|hoax\w*|fake|false|untrue|unfounded|groundless",
+    r"|(?:call|rul)\w+ (?:\w+ )?(?:off|out)|scrap\w*|abandon\w*|shelv\w+|withdr\w+|prevent\w*|avert\w*"
+    r"|veto\w*|debunk\w*|dismiss\w*|hoax\w*|fake|false|untrue|unfounded|groundless",
     r"不|[没沒]|未|[无無]|[并並]非|否[认認决決]|拒[绝絕]|取消|叫停|放[弃棄]|告吹|失[败敗]|[辟闢][谣謠]|[驳駁]回|撤[回销銷]",
 )
 

@@ -115,7 +115,7 @@ class SpanLayer(nn.Module):
 
 
 class Adapter(nn.Module):
-    """A residual branch of width `adapter_size`. Its way back up starts small, so it starts near the identity."""
+    """A residual branch of width `adapter_size`. It starts near the identity: its way back up is small."""
 
     def __init__(self, config: HSANConfig) -> None:
         super().__init__()

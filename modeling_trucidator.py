@@ -1,4 +1,4 @@
-"""Trucidator: the cross-document inference of Zhang, Qian, Zhu, Li and Zhu. Equation numbers are the paper's."""
+"""Trucidator: cross-document inference, by Zhang, Qian, Zhu, Li and Zhu. Equation numbers are the paper's."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

@@ -69,7 +69,7 @@ class Predictor:
     def read(
         self, events: Sequence, documents: Sequence, read_all: bool = False, states: bool = False
     ) -> Iterator[Reading | HSANError]:
-        """Yield, in order, each pair's reading or the reason that it has none. `states` keeps token states."""
+        """Yield, in order, each pair's reading or why it has none. `states` keeps token states."""
         pairs = zip(events, documents, strict=True)
         while chunk := list(islice(pairs, _CHUNK)):
             indexed: dict[str, Document] = {}

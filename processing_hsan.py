@@ -31,8 +31,8 @@ class Encoding:
         sentences: For a passage, each sentence's index in the document, with its range of tokens.
     """
 
-    input_ids: list[int]
-    token_type_ids: list[int] | None
+    input_ids: np.ndarray
+    token_type_ids: np.ndarray | None
     context: Span
     offsets: np.ndarray
     options: list[Span]
@@ -97,16 +97,19 @@ class HSANProcessor:
         side = int(self.config.prompt == "paper")  # where the context goes
         encoded = self.tokenizer(
             *((question, context) if side else (context, question)),
-            truncation="only_second" if side else "only_first",  # a last guard: callers size the context
-            max_length=self.config.max_length,
             return_offsets_mapping=True,
+            verbose=False,
         )
-        offsets, sides = np.array(encoded["offset_mapping"]), np.array(encoded.sequence_ids())
+        # Callers size the context, so this cut is a last guard. The tokenizer's own is not safe in threads.
+        sides = np.array(encoded.sequence_ids())
+        excess = np.flatnonzero(sides == side)[::-1][: max(0, len(sides) - self.config.max_length)]
+        columns = {name: np.delete(values, excess, 0) for name, values in encoded.items()}
+        offsets, sides = columns["offset_mapping"], np.delete(sides, excess)
         inside, asked = np.flatnonzero(sides == side), np.flatnonzero(sides == 1 - side)
         ranges = [_token_range(offsets[asked], *option, int(asked[0])) for option in options]
         return Encoding(
-            input_ids=encoded["input_ids"],
-            token_type_ids=encoded.get("token_type_ids") if self.uses_token_types else None,
+            input_ids=columns["input_ids"],
+            token_type_ids=columns.get("token_type_ids") if self.uses_token_types else None,
             context=(int(inside[0]), int(inside[-1]) + 1) if len(inside) else (0, 0),
             offsets=offsets[inside],
             options=[(start, end - 1) for start, end in ranges],

@@ -28,7 +28,7 @@ They keep heavy imports inside `run`, so that `hsan --help` answers at once.
 
 EXTRAS = {
     "tables": ("defusedxml", "openpyxl", "pyarrow", "xlsxwriter"),
-    "data": ("datasets",),
+    "data": ("datasets", "penman"),
     "evaluate": ("evaluate", "matplotlib", "pydantic", "sklearn"),
     "factualusion": ("babel",),
     "train": ("accelerate", "peft"),

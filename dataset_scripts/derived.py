@@ -75,7 +75,7 @@ class EditedBuilder(CorpusBuilder):
 
 
 class HeadlinesBuilder(RumoursBuilder):
-    """Emergent's headlines as one-sentence documents, on the claims of the same split of the rumours corpus."""
+    """Emergent's headlines as one-sentence documents, in the splits of the rumours corpus's claims."""
 
     FEATURES = FACTUALITY
 

@@ -41,7 +41,7 @@ class QuestionsBuilder(WrittenBuilder):
 
 
 class RealBuilder(CorpusBuilder):
-    """Events that a model labelled on FNC-1's train articles and CMRC 2018's passages, joined to their text."""
+    """Events that a model labelled on FNC-1's train articles and CMRC 2018's passages, with their text."""
 
     FEATURES = FACTUALITY
 
@@ -66,7 +66,9 @@ class RealBuilder(CorpusBuilder):
 
 
 def _entries(path: Path, split: str, settings: dict[str, str]) -> Iterator[dict]:
-    wanted = {"split": split} | {key: settings[key] for key in ("language", "kind") if key in settings}
+    wanted = {"split": split} | {
+        key: settings[key] for key in ("language", "kind", "batch") if key in settings
+    }
     for line in path.read_bytes().splitlines():
         if wanted.items() <= (entry := json.loads(line)).items():
             yield entry

@@ -205,7 +205,7 @@ _WRITTEN = Corpus(
     source="this package",
     credit="written and labelled by a language model",
     licence=Licence("as this package", permits_sharing=True),
-    options=dict.fromkeys(("language", "kind", "events")),
+    options=dict.fromkeys(("language", "kind", "batch", "events")),
 )
 
 _DERIVED = (
@@ -224,7 +224,7 @@ _DERIVED = (
         credit=f"labelled by a language model, on the text of the Fake News Challenge and {_CMRC.credit}",
         licence=NONE_STATED,
         parts=(Part("train", ("fnc1/train_bodies.csv",), {"language": "en"}), *_CMRC_PARTS),
-        options=dict.fromkeys(("language", "events")),
+        options=dict.fromkeys(("language", "batch", "events")),
         urls={**_RUMOURS.urls, **_CMRC.urls},
     ),
     Corpus(

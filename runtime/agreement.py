@@ -24,7 +24,7 @@ class Probe(NamedTuple):
 
 
 def probes(language: str, split: str = "validation", kind: str = "hard") -> list[Probe]:
-    """A seeded sample of examples. Hard cases are short, and lie where rounding is likeliest to tip a label."""
+    """A seeded sample. Hard cases are short, and lie where rounding is likeliest to tip a label."""
     wanted = {"language": language, "split": split, "kind": kind}
     entries = map(json.loads, (DATA / "written.jsonl").read_bytes().splitlines())
     found = [

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from ..errors import HSANError
+from ..modeling_hsan import HSANModel
 from ..prediction import Predictor
 from .agreement import find_fault, probes
 from .cache import cached, model_cache
@@ -30,7 +31,9 @@ def open_backend(folder: Path, backend: str) -> Predictor:
         backend = choose_backend(folder)
     if backend.startswith("onnx"):
         processor = load_processor(folder)
-        graph = cached(model_cache(folder) / backend, lambda draft: _convert(folder, backend, draft))
+        graph = cached(
+            model_cache(folder) / backend, lambda draft: convert(load_model(folder), backend, draft)
+        )
         return OnnxHSAN(graph / GRAPH, processor)
     if backend == "cuda" and not torch.cuda.is_available():
         raise HSANError("the cuda back end needs a GPU, and a build of torch with CUDA")
@@ -77,8 +80,8 @@ def _try_backends(folder: Path) -> dict:
     return {"backend": "torch", "refused": refused}
 
 
-def _convert(folder: Path, backend: str, draft: Path) -> None:
-    model = load_model(folder)
+def convert(model: HSANModel, backend: str, folder: Path) -> None:
+    """Write the graph of an ONNX back end into `folder`. The model is spent."""
     if backend == "onnx-int8":
         rows = [
             row
@@ -86,4 +89,4 @@ def _convert(folder: Path, backend: str, draft: Path) -> None:
             for row in probes(code, "train", "news")[:_CALIBRATION_PAIRS]
         ]
         quantise(model, [row.event for row in rows], [row.document for row in rows])
-    export_onnx(model, draft)
+    export_onnx(model, folder)

@@ -26,7 +26,7 @@ def cache_root() -> Path:
 
 
 def model_cache(folder: Path) -> Path:
-    """The cache of the model in `folder`. It is a new one once the model, our code, a library or the CPU changes."""
+    """The cache of the model in `folder`: a new one once the model, code, libraries or CPU change."""
     libraries = [version(name) for name in ("torch", "transformers", "onnxruntime")]
     code = [path for pattern in _SHAPING_CODE for path in sorted(PACKAGE.glob(pattern))]
     return cache_root() / digest_files([*code, *model_files(folder)], repr([libraries, cpu_name()]))

@@ -12,7 +12,7 @@ def has_native_bfloat16(device_type: str = "cpu") -> bool:
 
 
 def has_exact_int8() -> bool:
-    """Whether sums of int8 products are exact. On x86 without VNNI they pass through 16 bits, and saturate."""
+    """Whether sums of int8 products are exact. On x86 without VNNI they saturate at 16 bits."""
     features = torch.cpu.get_capabilities()
     return not features.get("avx2") or any(features.get(name) for name in ("avx_vnni", "avx512_vnni"))
 

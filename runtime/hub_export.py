@@ -19,8 +19,8 @@ from .storage import find_model
 _PIPELINE = {"impl": "pipeline_hsan.EventFactualityPipeline", "pt": ["AutoModel"], "type": "text"}
 _OWN_CARD = """# {name}
 
-Says whether a document presents an event as fact (`CT+`), denies it (`CT-`), hedges it (`PS+`, `PS-`) or leaves
-it open (`Uu`), with the sentence that decides it. Trained with the hsan package, over `{backbone}`.
+Says whether a document presents an event as fact (`CT+`), denies it (`CT-`), hedges it (`PS+`, `PS-`) or
+leaves it open (`Uu`), with the sentence that decides it. Trained with the hsan package, over `{backbone}`.
 
 ```python
 from transformers import AutoModel

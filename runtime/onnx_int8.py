@@ -1,8 +1,9 @@
 """A backbone's linear maps in int8, made ready for export.
 
-ONNX Runtime's own dynamic quantisation takes one scale for a whole activation matrix. A few channels and tokens
-of a multilingual encoder are far larger than the rest, which one scale rounds to nothing. So each channel's
-size is first shared with the weights (SmoothQuant, Xiao et al. 2023), and each token gets its own scale.
+ONNX Runtime's own dynamic quantisation takes one scale for a whole activation matrix. A few channels and
+tokens of a multilingual encoder are far larger than the rest, which one scale rounds to nothing. So each
+channel's size is first shared with the weights (SmoothQuant, Xiao et al. 2023), and each token gets its own
+scale.
 """
 
 from collections.abc import Sequence

@@ -27,7 +27,7 @@ LORA = "lora"
 
 
 def find_model(name: str | Path) -> Path:
-    """The folder of a model given by shipped name, path or Hub id. Downloads it if need be, without its code."""
+    """The folder of a model given by shipped name, path or Hub id. A download leaves its code behind."""
     folder = Path(locate(name))
     if not folder.exists():
         problem = f"no model {str(name)!r}: expected {', '.join(SHIPPED)}, a folder or a Hub id (user/name)"

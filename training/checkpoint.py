@@ -15,7 +15,7 @@ from ..errors import HSANError
 
 @dataclass
 class Checkpoint:
-    """Holds only the weights that the stage trains. Batches and randomness follow from the seed and the step."""
+    """Holds only the weights in training. Batches and randomness follow from the seed and the step."""
 
     fingerprint: str
     format_version: int = FORMAT_VERSION

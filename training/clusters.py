@@ -79,7 +79,7 @@ def labelled_clusters(
 def agreeing_clusters(articles: Sequence[Article], rows: Sequence[Row], seed: int) -> list[LabelledCluster]:
     """Group rows that have one label, and were read so, as if they spoke of one event.
 
-    Checked claims are only true or false. These teach that where all documents agree, even on a hedge, that stands.
+    Checked claims are only true or false. These teach that what all documents say stands, even a hedge.
     """
     rng, clusters = random.Random(seed), []
     for label in LABELS:

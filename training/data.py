@@ -20,7 +20,7 @@ def load_rows(entries: Sequence[Data], data_dir: str, seed: int) -> list[Row]:
         if entry.split not in splits:
             raise HSANError(f"{entry.corpus} has no {entry.split} split here, only: {', '.join(splits)}")
         dataset = splits[entry.split]
-        if entry.limit and entry.limit < len(dataset):
+        if entry.limit is not None and entry.limit < len(dataset):
             dataset = dataset.select(random.Random(seed).sample(range(len(dataset)), entry.limit))
         rows.extend(dataset.to_list())
     return rows

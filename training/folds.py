@@ -63,7 +63,9 @@ def cross_validate(recipe: Recipe | TrucidatorRecipe, output_dir: Path, folds: i
         seeded = recipe.model_copy(update={"seed": recipe.seed + number})
         runs[name] = _run(seeded, folder, [row for part in train for row in part], validation, test)
         if state.is_main_process:
-            (folder / "checkpoints" / "target.pt").unlink()  # the next fold keeps the source stage alone
+            for checkpoint in (folder / "checkpoints").glob("*.pt"):
+                if checkpoint.stem != "source":  # which the next fold shares
+                    checkpoint.unlink()
             with replacing(path) as draft:
                 draft.write_text(json.dumps(report, indent=1) + "\n")
         state.wait_for_everyone()

@@ -86,7 +86,7 @@ def pretrained_model(name: str, **settings: object) -> HSANModel:
 
 
 def tiny_model(**settings: object) -> HSANModel:
-    """An HSAN over a small random BERT, with a vocabulary from the package's own examples. Downloads nothing."""
+    """An HSAN over a small random BERT, with a vocabulary from the package's data. Downloads nothing."""
     text = (DATA / "written.jsonl").read_text(encoding="utf-8").lower()
     words = Counter(re.findall("[a-z]{2,}", text)).most_common(3000)
     characters = sorted({*string.printable, *text} - set(string.whitespace))

@@ -15,6 +15,7 @@ from tqdm.auto import tqdm
 
 from ..runtime.hardware import has_native_bfloat16
 from .checkpoint import Checkpoint
+from .precision import FrozenInBfloat16
 from .recipe import BaseRecipe, Stage
 
 _T = TypeVar("_T")
@@ -62,7 +63,7 @@ class Trainer:
         return [shares[index % world][index // world] for index in range(len(items))]
 
     def run(self, model: nn.Module, task: Task, stage: Stage) -> list[dict[str, float]]:
-        """Train the parameters that require a gradient, resuming if possible. Returns each validation's scores."""
+        """Train what requires a gradient, resuming if possible. Returns each validation's scores."""
         model.to(self.device)
         path = self.output_dir / "checkpoints" / f"{task.name}.pt"
         state = Checkpoint.open(path, task.identity)
@@ -95,12 +96,13 @@ class Trainer:
 
         hidden = None if self.accelerator.is_main_process else True  # None: unless on a terminal
         bar = tqdm(desc=task.name, total=len(batches), initial=state.step, disable=hidden)
-        losses = []
+        losses, frozen = [], FrozenInBfloat16(model, enabled=self.bfloat16)
         while not state.finished:
             for group in optimizer.param_groups:
                 group["lr"] = group["peak"] * _schedule(state.step, len(batches), stage.warmup)
             wrapped.train()
-            losses.append(self._backward(wrapped, task, batches[state.step], state.step))
+            with frozen:
+                losses.append(self._backward(wrapped, task, batches[state.step], state.step))
             nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimizer.step()
             optimizer.zero_grad()

@@ -34,7 +34,7 @@ class Data(Strict):
     split: str = "train"
     path: str | None = None  # where the corpus is, if not in the recipe's data_dir
     options: Settings = {}
-    limit: PositiveInt | None = None  # a seeded sample of this many rows
+    limit: NonNegativeInt | None = None  # a seeded sample of this many rows
 
 
 class Stage(Strict):
@@ -93,12 +93,18 @@ class Recipe(BaseRecipe):
     save: Literal["auto", "adapter", "merged"] = "auto"
     source: HSANStage | None = None
     target: TargetStage
+    refinement: TargetStage | None = None  # a second target stage, with its own data and schedule
     calibration: list[Data] | None = None  # by default, the target's validation rows; [] for none
+
+    @property
+    def target_stages(self) -> dict[str, TargetStage]:
+        return {"target": self.target} | ({"refinement": self.refinement} if self.refinement else {})
 
 
 class TrucidatorRecipe(BaseRecipe):
     model: Literal["trucidator"]
     reader: str = "default"  # the trained HSAN that gives the nodes their first states
+    backend: str = "torch"  # the reader's; on a GPU it is always cuda
     alpha: NonNegativeFloat = 0.5  # Eq. 6
     beta: PositiveFloat = 0.3  # Eq. 10
     keep: float = Field(1.0, gt=0, le=1)  # the share of a cluster's documents that a training step sees
@@ -135,7 +141,7 @@ def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | Tru
 
 
 def check_config(config_class: type, settings: Settings) -> None:
-    """Refuse `config` settings that are unknown or of the wrong type: a transformers config would take any."""
+    """Refuse `config` settings that are unknown or of the wrong type: transformers would take any."""
     own = vars(config_class)["__annotations__"]
     defaults = {field.name: field.default for field in dataclasses.fields(config_class) if field.name in own}
     for name, value in settings.items():

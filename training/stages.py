@@ -48,14 +48,13 @@ def source_task(trainer: Trainer, model: HSANModel, recipe: Recipe, stage: HSANS
         right = trainer.map(exact, held)
         return {"score": sum(right) / len(right), "rows": len(right)}
 
-    return Task(
-        "source", train, loss, validate if held else None, identity(recipe, splits, exclude={"target"})
-    )
+    fingerprint = identity(recipe, splits, exclude={"target", "refinement"})
+    return Task("source", train, loss, validate if held else None, fingerprint)
 
 
-def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, splits: Splits) -> Task:
+def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, splits: Splits) -> Task:
     """Factuality, with distillation if the source path was trained. The score is MacF."""
-    stage, (train, held) = recipe.target, splits
+    stage, (train, held) = recipe.target_stages[name], splits
     for row in held:
         check_row(model.processor, row)
 
@@ -82,12 +81,13 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, splits: Spli
 
     examples = target_examples(model.processor, train, stage, recipe.seed)
     if stage.teacher:
-        trainer.log(f"target: scoring the rows with the teacher, {stage.teacher}")
+        trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
         for example, record in zip(examples, predict_rows(trainer, load(stage.teacher), train), strict=True):
             if "error" in record:
                 raise HSANError(f"the teacher cannot judge a row: {record['error']}")
             example.teacher_scores = list(record["scores"].values())
-    return Task("target", examples, loss, validate if held else None, identity(recipe, splits))
+    fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
+    return Task(name, examples, loss, validate if held else None, fingerprint)
 
 
 def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[Row]) -> None:

@@ -17,23 +17,22 @@ from .tuning import choose_trainable, merge_lora
 
 
 def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -> HSANModel:
-    """Run a recipe, or finish running it. `target` takes the place of the target stage's data."""
+    """Run a recipe, or finish running it. `target` takes the place of the target stages' data."""
     check_config(HSANConfig, recipe.config)
     check_output(output_dir)
     trainer = Trainer(recipe, output_dir)
     with trainer.accelerator.main_process_first():  # so that only one process downloads and builds
         source = load_splits(recipe.source, recipe) if recipe.source else ([], [])
-        target = target or load_splits(recipe.target, recipe)
-        calibration = (
-            target[1] if recipe.calibration is None else load_rows(recipe.calibration, recipe.data_dir, 0)
-        )
+        splits = {name: target or load_splits(stage, recipe) for name, stage in recipe.target_stages.items()}
+        _, calibration = splits["target"]
+        if recipe.calibration is not None:
+            calibration = load_rows(recipe.calibration, recipe.data_dir, seed=0)
         model = initial_model(recipe)
     as_adapter = _saves_adapter(recipe, model)
     model.config.calibration_temperature = HSANConfig.calibration_temperature
     model.config.calibration_bias = HSANConfig.calibration_bias
-    factuality = target_task(
-        trainer, model, recipe, target
-    )  # before any training, so that a bad row stops it
+    # These come before any training, so that a bad row stops it.
+    tasks = {name: target_task(trainer, model, recipe, name, splits[name]) for name in splits}
 
     history = {}
     if recipe.source:
@@ -43,8 +42,9 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         )
         if not recipe.start_from:
             model.target_head.load_state_dict(model.source_head.state_dict())
-    choose_trainable(model, "target", recipe.tuning, recipe.target.backbone_layers)
-    history["target"] = trainer.run(model, factuality, recipe.target)
+    for name, stage in recipe.target_stages.items():
+        choose_trainable(model, "target", recipe.tuning, stage.backbone_layers)
+        history[name] = trainer.run(model, tasks[name], stage)
     if calibration:
         calibrate(trainer, model, calibration)
 

@@ -38,7 +38,7 @@ def train_trucidator(
         agreeing = load_rows(recipe.agreeing, recipe.data_dir, recipe.seed)
     if not train:
         raise HSANError("no row to train on has a known truth")
-    reader = open_backend(folder, "cuda" if trainer.device.type == "cuda" else "torch")
+    reader = open_backend(folder, "cuda" if trainer.device.type == "cuda" else recipe.backend)
     config = TrucidatorConfig(**recipe.config | {"reader_size": reader.processor.config.hidden_size})
 
     trainer.log(f"reading {len(train) + len(held) + len(agreeing):,} documents")

@@ -17,7 +17,7 @@ _SUB_NETWORKS = {
 
 def add_lora(model: HSANModel, recipe: Recipe) -> None:
     """Put LoRA on each linear map of the backbone layers that some stage trains."""
-    depths = [stage.backbone_layers for stage in (recipe.source, recipe.target) if stage]
+    depths = [stage.backbone_layers for stage in (recipe.source, *recipe.target_stages.values()) if stage]
     tuned = {module for depth in depths for layer in _top_layers(model, depth) for module in layer.modules()}
     names = [
         name

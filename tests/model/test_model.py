@@ -171,3 +171,12 @@ def test_the_auto_classes_and_the_pipeline_give_the_same_records(tiny, tiny_fold
 def test_a_later_format_is_refused():
     with pytest.raises(HSANError, match="format version 2 is newer"):
         HSANConfig(format_version=2)
+
+
+@pytest.mark.parametrize("prompt", ["pair", "paper"])
+def test_an_input_that_is_too_long_loses_context_and_never_its_question(make_tiny, prompt):
+    processor = make_tiny(prompt=prompt, max_length=16).processor
+    encoding = processor.encode("the port", "it said " * 20)
+    parts = ["it said " * 5 + "it", "the port"][:: 1 if prompt == "pair" else -1]
+    assert processor.tokenizer.decode(encoding.input_ids) == "[CLS] {} [SEP] {} [SEP]".format(*parts)
+    assert len(encoding.offsets) == encoding.context[1] - encoding.context[0] == 11

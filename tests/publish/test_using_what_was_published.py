@@ -40,7 +40,8 @@ sys.modules["hsan"] = None
 import evaluate, os
 from transformers import AutoModel
 model, across = (AutoModel.from_pretrained(f"user/{{x}}", trust_remote_code=True) for x in ("name", "across"))
-metric = evaluate.load("user/defi-f1", download_config=evaluate.loading.DownloadConfig(token=os.environ["HF_TOKEN"]))
+config = evaluate.loading.DownloadConfig(token=os.environ["HF_TOKEN"])
+metric = evaluate.load("user/defi-f1", download_config=config)
 scores = metric.compute(predictions=["CT+", "CT-", "CT+"], references=["CT+", "CT-", "PS+"])
 print(json.dumps([model.predict(**{PAIR}), across.crosscheck([{PAIR}]), scores]))
 """,
@@ -90,7 +91,8 @@ sys.modules.update(dict.fromkeys(["accelerate", "datasets", "evaluate", "matplot
 import gradio, gradio_client, runpy
 
 def visit(page):
-    record = gradio_client.Client(page.local_url, analytics_enabled=False).predict(**{PAIR}, api_name="/predict")
+    client = gradio_client.Client(page.local_url, analytics_enabled=False)
+    record = client.predict(**{PAIR}, api_name="/predict")
     print(json.dumps([record, sys.modules["hsan"].__file__]))
 
 gradio.Blocks.block_thread = visit

@@ -225,3 +225,23 @@ def test_the_smoke_recipe_in_two_real_processes(tmp_path, capsys):
         == 0
     )
     assert [json.loads(line)["id"] for line in capsys.readouterr().out.splitlines()][:2] == ["denied", "fact"]
+
+
+def test_a_refinement_goes_on_from_a_finished_target_stage(recipe, table, tmp_path, monkeypatch):
+    plain = train_hsan(recipe(), tmp_path).state_dict()
+    backward, stages = Trainer._backward, set()
+
+    def noting(self, model, task, batch, step):
+        stages.add(task.name)
+        return backward(self, model, task, batch, step)
+
+    monkeypatch.setattr(Trainer, "_backward", noting)
+    refined = train_hsan(recipe(f"refinement.data=[{{path: '{table}'}}]"), tmp_path).state_dict()
+    assert stages == {"refinement"}
+    assert 0 < (refined["target_head.weight"] - plain["target_head.weight"]).abs().max() < 0.01
+
+
+def test_training_in_bfloat16_leaves_the_backbone_unrounded(recipe, nli_backbone, tmp_path):
+    model = train_hsan(recipe(f"backbone={nli_backbone}", "tuning=adapters", "precision=bfloat16"), tmp_path)
+    original = AutoModel.from_pretrained(nli_backbone).encoder.state_dict()
+    torch.testing.assert_close(model.backbone.encoder.state_dict(), original, rtol=0, atol=0)

@@ -39,7 +39,7 @@ def test_triggers_take_the_place_of_mentions(tiny):
     [reading] = tiny.read(["The port reopened"], [TEXT], states=True)
     graph = document_graph(reading, [(TEXT.index("early"), TEXT.index("early") + 5)])
     assert graph.edges.tolist() == document_edges(3, [2]).tolist()
-    token = reading.encoding.input_ids.index(tiny.processor.tokenizer.convert_tokens_to_ids("early"))
+    token = list(reading.encoding.input_ids).index(tiny.processor.tokenizer.convert_tokens_to_ids("early"))
     assert graph.states[-1] == pytest.approx(reading.states[token])
 
 

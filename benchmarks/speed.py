@@ -1,0 +1,123 @@
+"""Run our models and the peers on the same articles, with equal threads, and print quality beside speed."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterable
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import torch
+
+from ..dataset_scripts import load_corpus
+from ..evaluate_defi.evaluate_defi import defi_scores
+from ..runtime.backends import choose_backend
+from ..runtime.hardware import cpu_name
+from ..runtime.names import WEIGHTS
+from .overhead import overhead
+from .tables import percent, table
+
+CONTESTANTS = {
+    "default": ("ours", "default", "auto"),
+    "default, `--backend torch`": ("ours", "default", "torch"),
+    "small": ("ours", "small", "auto"),
+    "mDeBERTa cross-encoder": ("nli", "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7"),
+    "MiniLM2 cross-encoder": ("nli", "cross-encoder/nli-MiniLM2-L6-H768"),
+    "DeBERTa-xsmall cross-encoder": ("nli", "cross-encoder/nli-deberta-v3-xsmall"),
+    "zero-shot pipeline": ("zero-shot", "facebook/bart-large-mnli"),
+}
+RATIOS = (
+    ("default", "default, `--backend torch`"),
+    ("default", "mDeBERTa cross-encoder"),
+    ("small", "MiniLM2 cross-encoder"),
+    ("small", "DeBERTa-xsmall cross-encoder"),
+    ("default", "zero-shot pipeline"),
+)
+SCALES = ((("predict", "--model", "small"), (1_000, 10_000)), (("crosscheck",), (100, 1_000)))
+PARTS = ("peers", "overhead", "scale")
+
+
+def run_module(module: str, *arguments: object) -> tuple[bytes, float, str]:
+    """Run a fresh Python. Returns its output, the time at which it began, and its peak memory."""
+    start = time.time()
+    with subprocess.Popen(
+        [sys.executable, "-m", module, *map(str, arguments)], stdout=subprocess.PIPE
+    ) as child:
+        output = child.stdout.read() if child.stdout else b""
+        _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"{module} failed on {arguments}")
+    return output, start, f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f}"
+
+
+def write_rows(path: Path, rows: Iterable[dict]) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
+    return path
+
+
+def against_peers(rows: list[dict], folder: Path) -> str:
+    path, rates, lines = write_rows(folder / "articles.jsonl", rows), {}, []
+    for name, arguments in CONTESTANTS.items():
+        output, start, memory = run_module(f"{__package__}.contestants", path, *arguments)
+        result = json.loads(output)
+        rates[name] = result["rate"]
+        quality = percent(defi_scores(result["labels"], [row["label"] for row in rows])["macro_f1"])
+        waits = (f"{result['first_answer'] - start:.1f}", f"{1000 * result['latency']:,.0f}")
+        lines.append((name, quality, f"{result['rate']:.3g}", *waits, memory))
+    header = ("", "MacF", "Articles a second", "Cold start, s", "One pair, ms", "Peak memory, MB")
+    ratios = [(ours, peer, f"{rates[ours] / rates[peer]:.1f}") for ours, peer in RATIOS]
+    return table(header, lines) + "\n" + table(("Ours", "Against", "Times as fast"), ratios)
+
+
+def at_scale(rows: list[dict], folder: Path) -> str:
+    """Whole commands. Every document differs, and `crosscheck` gets them as one cluster."""
+    lines = []
+    for command, sizes in SCALES:
+        shared = (
+            {"event": rows[0]["event"], "document": rows[0]["document"]} if "crosscheck" in command else {}
+        )
+        for size in sizes:
+            copies = (
+                {"event": shared.get("event", row["event"])}
+                | {"document": f"{shared.get('document', '')[:300]}\n{row['document']}\nStory {number}."}
+                for number, row in enumerate(islice(cycle(rows), size))
+            )
+            path = write_rows(folder / f"{command[0]}-{size}.jsonl", copies)
+            _, start, memory = run_module("hsan", *command, path, "-o", path.with_suffix(".out.jsonl"))
+            lines.append((f"`hsan {' '.join(command)}`", f"{size:,}", f"{time.time() - start:.1f}", memory))
+    return table(("Command", "Articles", "Seconds, with start-up", "Peak memory, MB"), lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--articles", type=int, default=60, help="for the peers (default: 60)")
+    parser.add_argument("--threads", type=int, default=torch.get_num_threads())
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    args = parser.parse_args()
+    os.environ["OMP_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = str(args.threads)
+    torch.set_num_threads(args.threads)
+
+    articles = load_corpus("written", None, kind="article", language="en")["validation"].to_list()
+    rows = articles[: args.articles]
+    words = sum(len(row["document"].split()) for row in rows) / len(rows)
+    backends = {name: choose_backend(WEIGHTS / name) for name in ("default", "small")}  # converts, untimed
+    print(f"{cpu_name()}, {args.threads} threads. Back ends: {backends}.")
+    print(f"{len(rows)} model-labelled articles, of {words:.0f} words on average.\n", flush=True)
+    with TemporaryDirectory() as folder:
+        if "peers" in args.only:
+            print(against_peers(rows, Path(folder)), flush=True)
+        if "overhead" in args.only:
+            paths = [*backends.items(), ("default", "torch")]
+            lines = [(name, backend, f"{overhead(name, backend, rows):.2f}") for name, backend in paths]
+            print(table(("Model", "Back end", "Whole time over the bare backbone's"), lines), flush=True)
+        if "scale" in args.only:
+            print(at_scale(articles, Path(folder)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,29 @@
+"""Mixed precision without casting the frozen weights at every step."""
+
+import torch
+from torch import nn
+
+
+class FrozenInBfloat16:
+    """While entered, the backbone's frozen linear maps hold the bfloat16 weights that autocast would make.
+
+    Outside, they are the float32 originals again, so validation and saving see no rounding.
+    """
+
+    def __init__(self, model: nn.Module, enabled: bool) -> None:
+        layers = model.backbone.modules() if enabled and hasattr(model, "backbone") else ()
+        self._others = {
+            layer.weight: layer.weight.data.to(torch.bfloat16)
+            for layer in layers
+            if isinstance(layer, nn.Linear) and not layer.weight.requires_grad
+        }
+
+    def __enter__(self) -> None:
+        self._swap()
+
+    def __exit__(self, *error: object) -> None:
+        self._swap()
+
+    def _swap(self) -> None:
+        for weight, other in self._others.items():
+            weight.data, self._others[weight] = other, weight.data
