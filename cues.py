@@ -10,9 +10,9 @@ def _any_of(english: str, chinese: str) -> re.Pattern[str]:
 VERDICT = _any_of(
     r"den(?:y|ie|ial)\w*|refut\w+|debunk\w*|dismiss\w*|disput\w+|disprov\w+|retract\w*|rebut\w*|hoax\w*"
     r"|fake\w*|false\w*|untrue|true|truth|unfounded|groundless|baseless|fabricat\w+|bogus|nonsense|spoof"
-    r"|inaccurate|incorrect|wrong|satir\w+|prank|myth|(?:un)?confirm\w*|(?:un)?verif\w+|admit\w*"
+    r"|(?:in)?accurate|incorrect|wrong|satir\w+|prank|myth|(?:un)?confirm\w*|(?:un)?verif\w+|admit\w*"
     r"|acknowledg\w+|corroborat\w+|no such|no evidence|not the case|never happened|turn(?:s|ed) out"
-    r"|(?:no|to) comment|correction|doubt\w*|s[ck]eptic\w*"
+    r"|(?:no|to) comment|correction|fiction|made (?:it )?up|doubt\w*|s[ck]eptic\w*"
     r"|(?:the|that|this|such|those|these) (?:report|claim|rumou?r|allegation|story|speculation|account)s?",
     r"否[认認]|[辟闢][谣謠]|不[实實]|[属屬][实實]|[谣謠][言传傳]|造[谣謠]|[证證][实實伪偽]|[确確承][认認]|澄清"
     r"|[驳駁]斥|[虚虛]假|假消息|捏造|杜撰|[无無]稽|子[虚虛]|[无無]中生有|[此其]事|[误誤][传傳读讀报報]|置[评評]"

@@ -22,6 +22,7 @@ _KEEP = 0.45  # the priority that a sentence needs to be read
 _CUE_GAIN = 1.2  # a mention that carries a cue matters more than a plain one
 _VERDICT_BONUS = 0.75  # for a verdict after a mention
 _NEIGHBOUR_BONUS = 0.5  # for a cue just after a mention, or a sentence that a reference ties to it
+_LEAD_BONUS, _LEAD_SHARE = 0.5, 0.35  # for the first two sentences this relevant: news says most at once
 _FADE = 0.96  # of a bonus, with each sentence in between; far quicker before the mention
 _ANCHORS, _NEIGHBOURS, _SEQUEL = 3, 3, 6  # in sentences: the mentions that give bonuses, and their reach
 
@@ -98,15 +99,15 @@ class Document:
         share = relevance / max(relevance.max(), 1e-9)
         anchors = [index for index in np.argsort(-share, kind="stable")[:_ANCHORS] if share[index] >= _KEEP]
         bonus = np.max([np.zeros(len(self)), *(share[a] * self._bonus_around(a) for a in anchors)], axis=0)
+        bonus[np.flatnonzero(share >= _LEAD_SHARE)[:2]] += _LEAD_BONUS
         for index in np.flatnonzero(share * _CUE_GAIN + bonus >= _KEEP).tolist():
             if self._has_cue(index):
                 share[index] *= _CUE_GAIN
         priorities = share + bonus
 
-        # What follows a rumour or a forecast may settle it in any words, so it gets whatever room is left.
-        best = int(relevance.argmax())
-        sequel = slice(best + 1, best + 1 + (_SEQUEL if HEDGE.search(self._folded[best]) else 1))
-        priorities[sequel] = np.maximum(priorities[sequel], _KEEP)
+        # What follows a report may settle it in any words, so it gets whatever room is left.
+        sequel = priorities[relevance.argmax() + 1 :][:_SEQUEL]
+        sequel[:] = np.maximum(sequel, _KEEP)
         return priorities
 
     def _bonus_around(self, mention: int) -> np.ndarray:

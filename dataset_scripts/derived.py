@@ -103,7 +103,7 @@ class CuedRumoursBuilder(RumoursBuilder):
 
     def read(self, source: Source) -> Iterator[Row]:
         for row in super().read(source):
-            if row["id"].partition("-")[0] in BODIES_ALSO_IN_TEST:
+            if row["id"].partition("-")[0] in BODIES_ALSO_IN_TEST or language_of(row["document"]) != "en":
                 continue
             document = _index(row["document"])
             sentences = document.select(document.relevance(row["event"]), _PASSAGE_WORDS)

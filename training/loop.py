@@ -15,7 +15,7 @@ from tqdm.auto import tqdm
 
 from ..runtime.hardware import has_native_bfloat16
 from .checkpoint import Checkpoint
-from .precision import FrozenInBfloat16
+from .precision import FrozenInBfloat16, autocast
 from .recipe import BaseRecipe, Stage
 
 _T = TypeVar("_T")
@@ -135,7 +135,7 @@ class Trainer:
         rank, world = self.accelerator.process_index, self.accelerator.num_processes
         torch.manual_seed(random.Random(f"{self.seed}/{task.name}/{step}/{rank}").getrandbits(63))
         share = batch[rank::world]
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bfloat16):
+        with autocast(self.device, self.bfloat16):
             loss = task.loss(model, [task.examples[index] for index in share or batch[:1]])
         self.accelerator.backward(loss * len(share) * world / len(batch))
         return loss.item()

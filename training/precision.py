@@ -1,7 +1,19 @@
-"""Mixed precision without casting the frozen weights at every step."""
+"""Training in bfloat16, without two of its costs on a CPU."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 import torch
 from torch import nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
+
+
+@contextmanager
+def autocast(device: torch.device, enabled: bool) -> Iterator[None]:
+    """On a CPU it takes plain attention, for the fused kind has a slow backward pass in bfloat16."""
+    attention = sdpa_kernel(SDPBackend.MATH) if enabled and device.type == "cpu" else nullcontext()
+    with torch.autocast(device.type, torch.bfloat16, enabled=enabled), attention:
+        yield
 
 
 class FrozenInBfloat16:

@@ -1,16 +1,11 @@
-# HSAN's three claims, on the rumours corpus. Each run's epoch is chosen on the validation split.
+# HSAN's three claims, on the rumours corpus.
 recipe: recipes/experiments/rumours.yaml
 seeds: [0, 1, 2]
 variants:
   Ext: []
   Mch: [config.head=mch]
   Ext after SQuAD:
-    - "source={data: [{corpus: squad, split: validation, limit: 1600}], passage_tokens: 96}"
-    - source.backbone_layers=4
-    - source.backbone_learning_rate=1.0e-4
-  Mch after DREAM:
-    - config.head=mch
-    - "source={data: [{corpus: dream, limit: 1600}], passage_tokens: 80}"
+    - "source={data: [{corpus: squad, split: validation, limit: 1200}], passage_tokens: 80}"
     - source.backbone_layers=4
     - source.backbone_learning_rate=1.0e-4
   Plain classifier:
@@ -19,6 +14,5 @@ variants:
     - config.use_shared_adapter=false
     - config.use_source_adapter=false
     - config.use_target_adapter=false
-  Mch with the classifier's input: [config.head=mch, config.prompt=pair]
 scored_on:
   rumours, test: {corpus: rumours, split: test}

@@ -3,7 +3,6 @@ backbone: cross-encoder/nli-MiniLM2-L6-H768
 tuning: full
 
 config:
-  languages: [en]
   head: mch  # one logit for each label
   use_shared_adapter: false
   use_source_adapter: false
