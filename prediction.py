@@ -72,19 +72,24 @@ class Predictor:
         """Yield, in order, each pair's reading or why it has none. `states` keeps token states."""
         pairs = zip(events, documents, strict=True)
         while chunk := list(islice(pairs, _CHUNK)):
-            indexed: dict[str, Document] = {}
-            passages, errors = [], {}
-            for row, (event, text) in enumerate(chunk):
-                try:
-                    self.processor.check(event, text)
-                    if text not in indexed:
-                        indexed[text] = self.processor.index(text)
-                except HSANError as error:
-                    errors[row] = error
-                else:
-                    passages.append((event, indexed[text], self._choose(event, indexed[text], read_all)))
-            readings = iter(self._read_passages(passages, states))
-            yield from (errors[row] if row in errors else next(readings) for row in range(len(chunk)))
+            yield from self._read_chunk(chunk, {}, read_all, states)
+
+    def _read_chunk(
+        self, pairs: Sequence[tuple], indexed: dict[str, Document], read_all: bool, states: bool
+    ) -> list[Reading | HSANError]:
+        """`indexed` gathers the documents, so that each is split once for all its events."""
+        passages, errors = [], {}
+        for row, (event, text) in enumerate(pairs):
+            try:
+                self.processor.check(event, text)
+                if text not in indexed:
+                    indexed[text] = self.processor.index(text)
+            except HSANError as error:
+                errors[row] = error
+            else:
+                passages.append((event, indexed[text], self._choose(event, indexed[text], read_all)))
+        readings = iter(self._read_passages(passages, states))
+        return [errors[row] if row in errors else next(readings) for row in range(len(pairs))]
 
     def _choose(self, event: str, document: Document, read_all: bool) -> list[int]:
         budget = self.processor.budget(event)

@@ -22,16 +22,21 @@ def overhead(name: str, backend: str, rows: list[dict]) -> float:
     """The time of `predict`, over that of the bare backbone on the same batches under the same back end."""
     model = open_backend(WEIGHTS / name, backend)
     pairs = [row["event"] for row in rows], [row["document"] for row in rows]
-    with patch.object(model, "run", wraps=model.run) as run:
+    with patch.object(type(model), "run", autospec=True, side_effect=type(model).run) as run:
         model.predict(*pairs)
-    batches = [call.args[0] for call in run.call_args_list]
+    batches = [call.args[1] for call in run.call_args_list]
     with TemporaryDirectory() as folder:
         bare = _bare_backbone(name, backend, Path(folder))
         return statistics.median(
-            seconds(lambda: model.predict(*pairs))
-            / seconds(lambda: [bare.run(batch, ["logits"]) for batch in batches])
+            seconds(lambda: model.predict(*pairs)) / seconds(lambda: _replay(bare, batches))
             for _ in range(_TURNS)
         )
+
+
+def _replay(model: Predictor, batches: list[dict]) -> list:
+    if isinstance(model, OnnxHSAN):
+        return model.share_out(lambda alone, batch: alone.run(batch, ["logits"]), batches)
+    return [model.run(batch, ["logits"]) for batch in batches]
 
 
 def _bare_backbone(name: str, backend: str, folder: Path) -> Predictor:

@@ -30,11 +30,8 @@ def open_backend(folder: Path, backend: str) -> Predictor:
     if backend == "auto":
         backend = choose_backend(folder)
     if backend.startswith("onnx"):
-        processor = load_processor(folder)
-        graph = cached(
-            model_cache(folder) / backend, lambda draft: convert(load_model(folder), backend, draft)
-        )
-        return OnnxHSAN(graph / GRAPH, processor)
+        processor, rounds = load_processor(folder), backend == "onnx-int8"
+        return OnnxHSAN(_graph(folder, backend), processor, _graph(folder, "onnx") if rounds else None)
     if backend == "cuda" and not torch.cuda.is_available():
         raise HSANError("the cuda back end needs a GPU, and a build of torch with CUDA")
     model = load_model(folder)
@@ -78,6 +75,13 @@ def _try_backends(folder: Path) -> dict:
         refused[backend] = fault
         logger.warning("hsan: not using %s: %s", backend, fault)
     return {"backend": "torch", "refused": refused}
+
+
+def _graph(folder: Path, backend: str) -> Path:
+    return (
+        cached(model_cache(folder) / backend, lambda draft: convert(load_model(folder), backend, draft))
+        / GRAPH
+    )
 
 
 def convert(model: HSANModel, backend: str, folder: Path) -> None:

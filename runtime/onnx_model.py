@@ -1,52 +1,89 @@
 """HSAN under ONNX Runtime."""
 
-from collections.abc import Sequence
+import copy
+import threading
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Self, TypeVar
 
 import numpy as np
 import onnxruntime
 import torch
 
+from ..errors import HSANError
 from ..layers_hsan import MASKED
-from ..prediction import Predictor
+from ..passages import Document
+from ..prediction import Predictor, Reading
 from ..processing_hsan import HSANProcessor
+
+CLOSE_CALL = 0.3
+"""Two labels whose scores' logarithms are nearer than this may change places through rounding."""
+
+_T = TypeVar("_T")
+_R = TypeVar("_R")
 
 
 class OnnxHSAN(Predictor):
-    """Runs each row alone, one to a thread: no work goes on padding, and no row depends on its batch."""
+    """Runs each row alone, one to a thread: no work goes on padding, and no row depends on its batch.
 
-    batch_tokens = 16_384
+    Where `graph` rounds, `exact` is the graph that judges its close calls again.
+    """
 
-    def __init__(self, graph: Path, processor: HSANProcessor) -> None:
-        self.graph, self.processor, self.config = graph, processor, processor.config
-        self._sessions: dict[int, onnxruntime.InferenceSession] = {}
+    def __init__(self, graph: Path, processor: HSANProcessor, exact: Path | None = None) -> None:
+        self.graph, self.exact, self.processor, self.config = graph, exact, processor, processor.config
+        self.threads = torch.get_num_threads()
+        self._sessions: dict[tuple[Path, int], onnxruntime.InferenceSession] = {}
+        self._opening = threading.Lock()
 
     def run(self, batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
-        lengths, threads = batch["attention_mask"].sum(1), torch.get_num_threads()
-        session = self._session(threads if len(lengths) == 1 else 1)
-        names = [output.name for output in session.get_outputs() if output.name in outputs]
-
-        def run_row(row: int) -> list[np.ndarray]:
-            tokens = {name: slice(None if name == "option_positions" else lengths[row]) for name in batch}
+        rows = []
+        for row, length in enumerate(batch["attention_mask"].sum(1)):
             inputs = {
-                item.name: batch[item.name][row : row + 1, tokens[item.name]] for item in session.get_inputs()
+                name: values[row : row + 1, : None if name == "option_positions" else length]
+                for name, values in batch.items()
             }
-            return session.run(names, inputs)
+            output = self._run(self.graph, inputs, outputs)
+            second, first = np.sort(self.processor.scores(output["logits"][0]))[-2:]
+            if self.exact and first < second * np.exp(CLOSE_CALL):
+                output = self._run(self.exact, inputs, outputs)
+            rows.append(output)
+        return {name: _stack([output[name] for output in rows]) for name in rows[0]}
 
-        with ThreadPoolExecutor(threads) as pool:
-            rows = list(pool.map(run_row, range(len(lengths))))
-        return {name: _stack(parts) for name, parts in zip(names, zip(*rows, strict=True), strict=True)}
+    def share_out(self, work: Callable[[Self, _T], _R], items: Sequence[_T]) -> list[_R]:
+        """Do `work` on each item, with a copy of this model that keeps to one thread."""
+        alone = copy.copy(self)
+        alone.threads = 1
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(lambda item: work(alone, item), items))
 
-    def _session(self, threads: int) -> onnxruntime.InferenceSession:
-        if threads not in self._sessions:
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads, options.log_severity_level = threads, 3
-            options.enable_mem_pattern = False  # it plans per input shape, and lengths vary
-            self._sessions[threads] = onnxruntime.InferenceSession(
-                self.graph, options, ["CPUExecutionProvider"]
-            )
-        return self._sessions[threads]
+    def _read_chunk(
+        self, pairs: Sequence[tuple], indexed: dict[str, Document], read_all: bool, states: bool
+    ) -> list[Reading | HSANError]:
+        """Each thread also prepares its own rows' text, so that no core waits for that."""
+        if len(pairs) == 1 or self.threads == 1:
+            return super()._read_chunk(pairs, indexed, read_all, states)
+        return self.share_out(
+            lambda alone, pair: alone._read_chunk([pair], indexed, read_all, states)[0], pairs
+        )
+
+    def _run(
+        self, graph: Path, inputs: dict[str, np.ndarray], outputs: Sequence[str]
+    ) -> dict[str, np.ndarray]:
+        session = self._session(graph)
+        names = [output.name for output in session.get_outputs() if output.name in outputs]
+        values = session.run(names, {item.name: inputs[item.name] for item in session.get_inputs()})
+        return dict(zip(names, values, strict=True))
+
+    def _session(self, graph: Path) -> onnxruntime.InferenceSession:
+        with self._opening:
+            if (graph, self.threads) not in self._sessions:
+                options = onnxruntime.SessionOptions()
+                options.intra_op_num_threads, options.log_severity_level = self.threads, 3
+                options.enable_mem_pattern = False  # it plans per input shape, and lengths vary
+                session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+                self._sessions[graph, self.threads] = session
+            return self._sessions[graph, self.threads]
 
 
 def _stack(parts: Sequence[np.ndarray]) -> np.ndarray:

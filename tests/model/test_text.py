@@ -84,7 +84,9 @@ def test_the_denial_of_another_story_is_not_read():
 
 def test_the_lead_is_read_though_later_sentences_share_more_words():
     lead = "Acme Power restarted the plant."
-    later = [f"Acme Power has run the Marlow reactor since {year}, with few stops." for year in range(1990, 1999)]
+    later = [
+        f"Acme Power has run the Marlow reactor since {year}, with few stops." for year in range(1990, 1999)
+    ]
     assert lead in read([lead, *FILLER[:9], *later], "Acme Power restarts the Marlow reactor")
 
 

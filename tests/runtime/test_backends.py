@@ -131,3 +131,22 @@ def test_damaged_weights_are_named(tiny_folder, tmp_path):
     (folder / "model.safetensors").write_bytes(b"cut short")
     with pytest.raises(hsan.HSANError, match="damaged"):
         hsan.load(folder, "torch")
+
+
+@pytest.mark.parametrize(("close_call", "same"), [(0, False), (50, True)])
+def test_int8_leaves_close_calls_to_float32(tiny_folder, monkeypatch, close_call, same):
+    monkeypatch.setattr("hsan.runtime.onnx_model.CLOSE_CALL", close_call)
+    rounded, exact = (hsan.load(tiny_folder, backend) for backend in ("onnx-int8", "onnx"))
+    pair = "The port reopened", "The port has not reopened."
+    assert (rounded.predict(*pair) == exact.predict(*pair)) == same
+
+
+def test_threads_change_no_record(tiny_folder):
+    model = hsan.load(tiny_folder, "onnx")
+    events, documents, _ = zip(
+        *agreement.probes("en")[:20], *agreement.probes("zh")[:20], ("", "Blank.", ""), strict=True
+    )
+    model.threads = 1
+    expected = model.predict(events, documents)
+    model.threads = 3
+    assert model.predict(events, documents) == expected
