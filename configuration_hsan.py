@@ -1,6 +1,7 @@
 """The configuration of an HSAN model."""
 
 from transformers import AutoConfig, PreTrainedConfig
+from transformers.activations import ACT2FN
 from transformers.configuration_utils import SubConfigSpec
 
 from .errors import HSANError
@@ -80,6 +81,8 @@ class HSANConfig(PreTrainedConfig):
             raise HSANError(f"head must be 'ext' or 'mch', not {self.head!r}")
         if self.prompt not in ("pair", "paper"):
             raise HSANError(f"prompt must be 'pair' or 'paper', not {self.prompt!r}")
+        if self.readout_activation not in ACT2FN:
+            raise HSANError(f"readout_activation {self.readout_activation!r} is unknown to transformers")
         for name in _COUNTS:
             if getattr(self, name) < 1:
                 raise HSANError(f"{name} must be at least 1")

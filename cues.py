@@ -7,16 +7,23 @@ def _any_of(english: str, chinese: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{english})\b|{chinese}", re.IGNORECASE)
 
 
+_THE_REPORT = (
+    r"(?:the|that|this|such|those|these) (?:report|claim|rumou?r|allegation|story|speculation|account)s?",
+    r"[该該述一关關此](?:消息|[报報][道導]|[传傳][闻聞]|[说說]法|指控)",
+)
+THE_REPORT = _any_of(*_THE_REPORT)
+"""A reference to a report that was made earlier."""
+
 VERDICT = _any_of(
     r"den(?:y|ie|ial)\w*|refut\w+|debunk\w*|dismiss\w*|disput\w+|disprov\w+|retract\w*|rebut\w*|hoax\w*"
     r"|fake\w*|false\w*|untrue|true|truth|unfounded|groundless|baseless|fabricat\w+|bogus|nonsense|spoof"
     r"|(?:in)?accurate|incorrect|wrong|satir\w+|prank|myth|(?:un)?confirm\w*|(?:un)?verif\w+|admit\w*"
     r"|acknowledg\w+|corroborat\w+|no such|no evidence|not the case|never happened|turn(?:s|ed) out"
     r"|(?:no|to) comment|correction|fiction|made (?:it )?up|doubt\w*|s[ck]eptic\w*"
-    r"|(?:the|that|this|such|those|these) (?:report|claim|rumou?r|allegation|story|speculation|account)s?",
+    rf"|{_THE_REPORT[0]}",
     r"否[认認]|[辟闢][谣謠]|不[实實]|[属屬][实實]|[谣謠][言传傳]|造[谣謠]|[证證][实實伪偽]|[确確承][认認]|澄清"
     r"|[驳駁]斥|[虚虛]假|假消息|捏造|杜撰|[无無]稽|子[虚虛]|[无無]中生有|[此其]事|[误誤][传傳读讀报報]|置[评評]"
-    r"|回[应應]|[质質存怀懷]疑|[该該述一关關此](?:消息|[报報][道導]|[传傳][闻聞]|[说說]法|指控)",
+    rf"|回[应應]|[质質存怀懷]疑|{_THE_REPORT[1]}",
 )
 """A verdict on a report, which often does not repeat the event."""
 

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .cues import BACK_REFERENCE, HEDGE, NEGATION, VERDICT
+from .cues import BACK_REFERENCE, HEDGE, NEGATION, THE_REPORT, VERDICT
 from .sentences import HAN, split_sentences, tidy
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
@@ -16,6 +16,7 @@ _FUNCTION_WORD = re.compile(
     "|its?|that|as|not|s"
 )
 _IS_HAN = re.compile(f"[{HAN}]")
+_REPORTING = re.compile("report|claim|rumo|alleg|accus|specul|[报報][道導]|消息|[传傳]|指控")
 
 # A sentence's priority is its relevance as a share of the best sentence's, plus what these add.
 _KEEP = 0.45  # the priority that a sentence needs to be read
@@ -36,6 +37,7 @@ class Document:
         self._count_tokens = count_tokens
         self._sentences: dict[int, str] = {}
         self._sizes: dict[int, int] = {}
+        self._last_relevance: tuple[str, np.ndarray] | None = None  # each window of a survey may ask again
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -58,6 +60,8 @@ class Document:
 
     def relevance(self, event: str) -> np.ndarray:
         """For each sentence, the share of the event's wording that it holds; rare wording counts more."""
+        if (last := self._last_relevance) and last[0] == event:
+            return last[1]
         grams = event_grams(event)
         held, total = np.zeros(len(self)), 0.0
         for gram, weight in grams.items():
@@ -65,7 +69,9 @@ class Document:
             rarity = weight / np.sqrt(max(1, found.sum()))
             held += rarity * found
             total += rarity
-        return held / total if grams else held
+        shares = held / total if grams else held
+        self._last_relevance = event, shares
+        return shares
 
     def fits(self, budget: int) -> bool:
         """Whether the whole document is within `budget` tokens."""
@@ -118,6 +124,8 @@ class Document:
             if self._has_cue(index) or (index == mention + 1 and self._leans_back(index)):
                 bonus[index] = max(bonus[index], _NEIGHBOUR_BONUS)
         bonus *= fade
+        for index in [index for index in self._orphans if index > mention][:1]:
+            bonus[index] = _VERDICT_BONUS
         if mention > 0 and self._leans_back(mention):
             bonus[mention - 1] = _NEIGHBOUR_BONUS
         return bonus
@@ -131,6 +139,20 @@ class Document:
     @cached_property
     def _verdicts(self) -> np.ndarray:
         return np.array([VERDICT.search(sentence) is not None for sentence in self._folded])
+
+    @cached_property
+    def _orphans(self) -> list[int]:
+        """Verdicts on "the report" with no report shortly before them. They reach back any distance."""
+        return [
+            index
+            for index in np.flatnonzero(self._verdicts).tolist()
+            if THE_REPORT.search(sentence := self._folded[index])
+            and len(VERDICT.findall(sentence)) > 1
+            and not any(
+                self._verdicts[before] or _REPORTING.search(self._folded[before])
+                for before in range(max(0, index - _SEQUEL), index)
+            )
+        ]
 
     @cached_property
     def _folded(self) -> list[str]:
@@ -155,5 +177,7 @@ def event_grams(event: str) -> dict[str, float]:
 
 
 def fold(text: str) -> str:
-    words = _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("n't", " not"))
+    words = _WORD.findall(
+        unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("n't", " not")
+    )
     return f" {' '.join(words)} "

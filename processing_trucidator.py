@@ -81,6 +81,9 @@ class TrucidatorProcessor:
             if len(voices) < 2:
                 speaker = article if _SIDE[article.label] else next(iter(voices.values()), article)
                 own = speaker.scores
+                chance = float(
+                    sum(own[n] for n, label in enumerate(LABELS) if _opposed(label, article.label))
+                )
             scores = article.turn(own)
             records.append(
                 {
@@ -100,6 +103,10 @@ class TrucidatorProcessor:
                 }
             )
         return records
+
+
+def _opposed(one: str, other: str) -> bool:
+    return _SIDE[one] * _SIDE[other] < 0
 
 
 def _rank(article: Article) -> tuple[float, str]:

@@ -26,6 +26,8 @@ _AMBIGUOUS = re.compile(r"\b(?:inc|corp|co|ltd|no|etc|mar|apr|jun|jul|calif|fla|
 _OPEN_LINE = re.compile(
     r"(?:[,，、]|\b(?:the|an?|of|to|in|on|at|by|for|from|with|that|and|or|not|is|was|has|had|said))[ \t]*$"
 )
+# A headline seldom has a comma or a full stop, and a line of wrapped prose seldom lacks one.
+_OPEN_CHINESE_LINE = re.compile(rf"(?:[不未没沒]|(?<=[^\r\n]{{8}})[，。][^\r\n]*[{HAN}])\Z")
 _CLAUSE_ENDS = (re.compile(r"[;；]"), re.compile(r"[，：、]|[,:](?=\s)"), re.compile(r"\s"))
 _CONTENT = re.compile(r"[^\W_]")
 _PADDING = " \t\n\r\v\f\x85\xa0\u2028\u2029\u3000\ufeff\u200b"
@@ -79,8 +81,11 @@ def _ends_sentence(text: str, match: re.Match[str]) -> bool:
     before = text[max(0, match.start() - 12) : match.start()]
     after = text[match.end() : match.end() + 12].lstrip()[:1]
     if match["line"]:  # a single break inside a sentence is only a wrapped line
-        blank_line = len(match["line"].splitlines()) > 1
-        return blank_line or not (after.islower() or _OPEN_LINE.search(before))
+        blank_line = len(f"{match['line']}.".splitlines()) > 2
+        wrapped = _OPEN_LINE.search(before) or _OPEN_CHINESE_LINE.search(
+            text, max(0, match.start() - 40), match.start()
+        )
+        return blank_line or not (after.islower() or wrapped)
     if match["stop"] == ".":
         return not (_ABBREVIATION.search(before) or (_AMBIGUOUS.search(before) and not after.isupper()))
     if match["stop"] and match["stop"][-1] in "\"'”’" and match["stop"][0] != ".":  # "Why?" she asked.

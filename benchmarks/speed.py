@@ -41,17 +41,20 @@ SCALES = ((("predict", "--model", "small"), (1_000, 10_000)), (("crosscheck",), 
 PARTS = ("peers", "overhead", "scale")
 
 
-def run_module(module: str, *arguments: object) -> tuple[bytes, float, str]:
-    """Run a fresh Python. Returns its output, the time at which it began, and its peak memory."""
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", *sys.argv[1:]], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def run_module(*arguments: object) -> tuple[bytes, float, str]:
+    """Run a fresh Python. Returns its output, the time at which it began, and its peak memory in MB."""
     start = time.time()
-    with subprocess.Popen(
-        [sys.executable, "-m", module, *map(str, arguments)], stdout=subprocess.PIPE
-    ) as child:
-        output = child.stdout.read() if child.stdout else b""
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        raise SystemExit(f"{module} failed on {arguments}")
-    return output, start, f"{usage.ru_maxrss * (1 if sys.platform == 'darwin' else 1024) / 1e6:,.0f}"
+    output = subprocess.check_output([sys.executable, "-c", _METER, *map(str, arguments)])
+    output, _, peak = output.rstrip().rpartition(b"\n")
+    return output, start, f"{int(peak) / 1e6:,.0f}"
 
 
 def write_rows(path: Path, rows: Iterable[dict]) -> Path:

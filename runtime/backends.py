@@ -1,5 +1,6 @@
 """One stored HSAN under each back end, and the choice among them."""
 
+import errno
 import json
 import logging
 import os
@@ -52,6 +53,15 @@ def choose_backend(folder: Path) -> str:
     try:
         cached(entry, lambda draft: (draft / "choice.json").write_text(json.dumps(_try_backends(folder))))
     except OSError as error:
+        if error.errno not in (
+            errno.EACCES,
+            errno.EPERM,
+            errno.EROFS,
+            errno.ENOSPC,
+            errno.ENOTDIR,
+            errno.EEXIST,
+        ):
+            raise
         logger.warning("hsan: using the torch back end, as %s cannot be written (%s)", entry.parent, error)
         return "torch"
     return json.loads((entry / "choice.json").read_text())["backend"]
@@ -68,7 +78,11 @@ def _try_backends(folder: Path) -> dict:
     for backend in candidates():
         try:
             fault = find_fault(open_backend(folder, backend), reference)
-        except RuntimeError as error:  # a backbone with an operation that cannot be exported
+        except (HSANError, OSError):
+            raise
+        except (
+            Exception
+        ) as error:  # an operation that cannot be exported or run; ONNX Runtime has no base error
             fault = str(error).partition("\n")[0]
         if fault is None:
             return {"backend": backend, "refused": refused}

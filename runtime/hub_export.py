@@ -12,7 +12,7 @@ from ..errors import HSANError
 from ..modeling_trucidator import READER, TrucidatorModel
 from .backbones import quietly
 from .loading import load
-from .names import PACKAGE, WEIGHTS
+from .names import PACKAGE, is_shipped
 from .onnx_export import export_onnx
 from .storage import find_model
 
@@ -75,7 +75,7 @@ def _card(source: Path, name: str, backbone: str | None, languages: list[str]) -
     """The shipped card describes the shipped weights alone, so any other model gets its own."""
     if (source / "README.md").exists():
         return ModelCard.load(source / "README.md")
-    if source.parent == WEIGHTS:
+    if is_shipped(source):
         card = ModelCard.load(PACKAGE / "model_card.md")
     else:
         card = ModelCard(f"---\n{ModelCardData(library_name='transformers', tags=[TASK]).to_yaml()}\n---\n")

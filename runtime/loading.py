@@ -8,7 +8,7 @@ from ..errors import HSANError
 from ..modeling_trucidator import READER, TrucidatorModel
 from .backbones import quietly
 from .backends import open_backend
-from .names import WEIGHTS
+from .names import WEIGHTS, is_shipped
 from .storage import find_model, model_type
 
 
@@ -36,4 +36,4 @@ def load_trucidator(model: str | Path, backend: str) -> TrucidatorModel:
 
 def reader_folder(folder: Path) -> Path:
     """A Trucidator's HSAN. The shipped one shares the default model; any other holds its own copy."""
-    return WEIGHTS / "default" if folder.parent == WEIGHTS else find_model(folder / READER)
+    return WEIGHTS / "default" if is_shipped(folder) else find_model(folder / READER)

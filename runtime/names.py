@@ -16,6 +16,10 @@ def locate(model: str | Path) -> str:
     return str(WEIGHTS / model if model in SHIPPED else model)
 
 
+def is_shipped(folder: Path) -> bool:
+    return folder.resolve().parent == WEIGHTS.resolve()
+
+
 def model_files(folder: Path) -> list[Path]:
     """The files that decide a stored model's answers."""
     patterns = ("config.json", "tokenizer.json", "*.safetensors", "lora/*")

@@ -52,6 +52,8 @@ class OnnxHSAN(Predictor):
 
     def share_out(self, work: Callable[[Self, _T], _R], items: Sequence[_T]) -> list[_R]:
         """Do `work` on each item, with a copy of this model that keeps to one thread."""
+        if len(items) == 1:
+            return [work(self, items[0])]
         alone = copy.copy(self)
         alone.threads = 1
         with ThreadPoolExecutor(self.threads) as pool:
@@ -63,9 +65,16 @@ class OnnxHSAN(Predictor):
         """Each thread also prepares its own rows' text, so that no core waits for that."""
         if len(pairs) == 1 or self.threads == 1:
             return super()._read_chunk(pairs, indexed, read_all, states)
-        return self.share_out(
-            lambda alone, pair: alone._read_chunk([pair], indexed, read_all, states)[0], pairs
-        )
+
+        def read(model: Self, row: int) -> Reading | HSANError:
+            return model._read_chunk([pairs[row]], indexed, read_all, states)[0]
+
+        # One row of each document goes first, so that no two threads index the same text.
+        firsts = {text if isinstance(text, str) else row: row for row, (_, text) in enumerate(pairs)}.values()
+        readings: dict[int, Reading | HSANError] = {}
+        for rows in (sorted(firsts), sorted({*range(len(pairs))} - {*firsts})):
+            readings.update(zip(rows, self.share_out(read, rows), strict=True))
+        return [readings[row] for row in range(len(pairs))]
 
     def _run(
         self, graph: Path, inputs: dict[str, np.ndarray], outputs: Sequence[str]

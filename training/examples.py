@@ -70,8 +70,8 @@ def target_examples(
     rng = random.Random(seed)
     examples = []
     for row in rows:
-        event, text = row["event"], row["document"]
         check_row(processor, row)
+        event, text = row["event"], row["document"]
         if rng.random() < stage.lowercase and len(text.lower()) == len(text):
             event, text = rng.choice((event, event.lower())), text.lower()
         document = processor.index(text)

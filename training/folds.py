@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,9 +24,12 @@ from .train_trucidator import train_trucidator
 def assign_folds(rows: Sequence[Row], folds: int, seed: int) -> list[list[Row]]:
     """Split rows into folds with about the same labels, keeping each cluster or document in one fold."""
     groups = [group_of(row) for row in rows]
-    if not 3 <= folds <= len(set(groups)):
+    labels = Counter(row.get("label") for row in rows)
+    if not labels or None in labels:
+        raise HSANError("folds need rows with factuality labels")
+    if not 3 <= folds <= (most := min(len(set(groups)), max(labels.values()))):
         raise HSANError(
-            f"cannot make {folds} folds: it takes at least 3, and there are {len(set(groups))} groups"
+            f"cannot make {folds} folds: it takes at least 3, and this data allows at most {most}"
         )
     splitter = StratifiedGroupKFold(folds, shuffle=True, random_state=seed)
     return [

@@ -4,6 +4,7 @@ import copy
 import re
 import string
 from collections import Counter
+from pathlib import Path
 
 import torch
 from transformers import (
@@ -62,7 +63,11 @@ def initial_model(recipe: Recipe) -> HSANModel:
 
 def pretrained_model(name: str, **settings: object) -> HSANModel:
     """An untrained HSAN over a pretrained backbone. If that has an NLI head, the readout starts from it."""
-    classes = {label.lower(): index for index, label in AutoConfig.from_pretrained(name).id2label.items()}
+    name = str(Path(name).resolve()) if Path(name).is_dir() else name  # an adapter finds it from anywhere
+    try:
+        classes = {label.lower(): index for index, label in AutoConfig.from_pretrained(name).id2label.items()}
+    except ValueError as error:
+        raise HSANError(f"cannot load the backbone {name}: {str(error).splitlines()[0]}") from error
     classifier = None
     if settings.get("prompt", "pair") == "pair" and set(classes) == set(_NLI_CLASSES):
         with quietly():

@@ -158,10 +158,10 @@ def _read(path: Path, children: tuple[Path, ...]) -> Settings:
     settings = _parse(path.read_bytes(), str(path))
     if not isinstance(settings, dict):
         raise HSANError(f"{path} is not a recipe: expected lines such as 'backbone: ...'")
-    parents = settings.pop("extends", [])
+    parents = settings.pop("extends", None) or []
     merged: Settings = {}
-    for parent in [parents] if isinstance(parents, str) else parents:
-        merged = _merge(merged, _read(path.parent / parent, (*children, path.resolve())))
+    for parent in parents if isinstance(parents, list) else [parents]:
+        merged = _merge(merged, _read(path.parent / str(parent), (*children, path.resolve())))
     return _merge(merged, settings)
 
 

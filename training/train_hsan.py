@@ -8,6 +8,7 @@ from ..modeling_hsan import HSANModel
 from ..runtime.backbones import quietly
 from ..runtime.storage import save_adapter
 from .data import Splits, load_rows, load_splits
+from .examples import check_row
 from .initial import initial_model
 from .loop import Trainer
 from .outputs import check_output, write_report
@@ -28,6 +29,8 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         if recipe.calibration is not None:
             calibration = load_rows(recipe.calibration, recipe.data_dir, seed=0)
         model = initial_model(recipe)
+    for row in calibration:
+        check_row(model.processor, row)
     as_adapter = _saves_adapter(recipe, model)
     model.config.calibration_temperature = HSANConfig.calibration_temperature
     model.config.calibration_bias = HSANConfig.calibration_bias

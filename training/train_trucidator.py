@@ -33,6 +33,8 @@ def train_trucidator(
     check_config(TrucidatorConfig, recipe.config)
     check_output(output_dir)
     trainer, folder = Trainer(recipe, output_dir), find_model(recipe.reader)
+    if output_dir.resolve().is_relative_to(folder.resolve()):
+        raise HSANError(f"{output_dir} lies inside the reader's folder: choose another")
     with trainer.accelerator.main_process_first():
         train, held = map(learnable, splits or load_splits(recipe.target, recipe))
         agreeing = load_rows(recipe.agreeing, recipe.data_dir, recipe.seed)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hsan.passages import Document
+from hsan.passages import Document, fold
 from hsan.prompts import factuality_question
 from hsan.sentences import MAX_SENTENCE_BYTES, language_of, split_sentences, tidy
 
@@ -20,6 +20,8 @@ FILLER = [f"Farmers in district {number} brought in their barley ahead of the ra
         ["Acme Inc. denied it.", "He said no.", "She agreed."],
         ["港口已恢复。", "“这不可能！”", "记者问道？"],
         ["The minister said that the\nHarbour Board had not\nreopened it."],
+        ["The minister did not\r\n  resign on Friday.", "He stayed."],
+        ["公司表示并未\n裁员。", "据多名知情人士透露，这家公司本\n月还将招聘。"],
     ],
 )
 def test_sentences(sentences):
@@ -78,8 +80,18 @@ def test_a_report_and_its_later_denial_are_read_wherever_they_lie(place):
 
 
 def test_the_denial_of_another_story_is_not_read():
-    sentences = ["The port reopened on Monday.", *FILLER[:60], "The singer called the report untrue."]
+    sentences = ["The port reopened on Monday.", *FILLER[:60], "The singer denied that she had wed."]
     assert sentences[-1] not in read(sentences, "The port reopens")
+
+
+@pytest.mark.parametrize(("other", "found"), [([], True), (["A singer had reportedly wed."], False)])
+def test_a_far_verdict_is_read_unless_a_nearer_report_explains_it(other, found):
+    sentences = ["The port reopened.", *FILLER[:90], *other, "The ministry called the report untrue."]
+    assert (sentences[-1] in read(sentences, "The port reopens")) == found
+
+
+def test_either_apostrophe_negates():
+    assert fold("He didn’t") == fold("He didn't") == " he did not "
 
 
 def test_the_lead_is_read_though_later_sentences_share_more_words():

@@ -33,6 +33,10 @@ def test_a_recipe_extends_others_and_takes_overrides():
         ("seed.x.y=1", "seed: input should be a valid integer"),
         ("target.data.0.corpus=squid", "unknown corpus 'squid'"),
         ("save=adapter", "use save=merged"),
+        ("config.readout_activation=foo", "'foo' is unknown"),
+        ("target.data.0={corpus: written_questions, limit: 2}", "has no factuality label"),
+        ("calibration=[{corpus: written_questions, limit: 2}]", "has no factuality label"),
+        ("--folds=999", "cannot make 999 folds"),
         ("epochs", "write it as name=value"),
     ],
 )
