@@ -38,6 +38,6 @@ def shorten_attention(backbone: nn.Module) -> None:
             type(module) is DisentangledSelfAttention
             and module.relative_attention
             and module.share_att_key
-            and set(module.pos_att_type) == {"c2p", "p2c"}
+            and module.pos_att_type in (["c2p", "p2c"], ["p2c", "c2p"])
         ):
             module.__class__ = ShortRangeAttention

@@ -23,7 +23,7 @@ _STATEMENT = {
         r"[^，。、：；“”（）他她它其这此]{3,12}?(?<![也都就还则更但于可而便即])(是|位于|属于)[^，。、：；“”（）]{2,18}(?=[，。])"
     ),
 }
-_EDITS = {
+_EDITS: dict[str, dict[str, tuple[str, ...]]] = {
     "en": {
         "CT+": ("{}", "{} indeed", "{}, records confirm,"),
         "CT-": ("{} not", "{} never", "{} by no means"),

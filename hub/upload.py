@@ -55,5 +55,8 @@ def _upload(api: HfApi, artefact: Artefact, repo_id: str, public: bool) -> Recei
     if not (info.private or public):
         raise HSANError(f"{repo_id} exists and is public, so nothing was sent. To write to it, give --public")
     api.create_commit(repo_id, additions, repo_type=kind, commit_message=f"Publish the {artefact.kind}")
-    others = {file.rfilename for file in info.siblings or ()} - {*artefact.files, ".gitattributes"}
+    others = {file.rfilename for file in getattr(info, "siblings", None) or ()} - {
+        *artefact.files,
+        ".gitattributes",
+    }
     return Receipt(str(url), bool(info.private), sorted(others))

@@ -74,7 +74,8 @@ def candidates() -> list[str]:
 
 def _try_backends(folder: Path) -> dict:
     logger.warning("hsan: finding the fastest back end for this model and CPU. This takes minutes, once")
-    reference, refused = load_model(folder), {}
+    reference = load_model(folder)
+    refused: dict[str, str] = {}
     for backend in candidates():
         try:
             fault = find_fault(open_backend(folder, backend), reference)

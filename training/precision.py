@@ -23,7 +23,7 @@ class FrozenInBfloat16:
     """
 
     def __init__(self, model: nn.Module, enabled: bool) -> None:
-        layers = model.backbone.modules() if enabled and hasattr(model, "backbone") else ()
+        layers = [layer for name, layer in model.named_modules() if enabled and name.startswith("backbone.")]
         self._others = {
             layer.weight: layer.weight.data.to(torch.bfloat16)
             for layer in layers

@@ -98,6 +98,7 @@ def joint_loss(
     Each cluster weighs the same, so that the loss of a batch is the mean of its clusters' losses.
     """
     pairs = [pair for item in batch for pair in zip(item.cluster.articles, item.answers, strict=True)]
+    assert output.logits is not None
     tensor = partial(torch.tensor, device=output.logits.device)
     hallucinated = tensor([float(answer.hallucinated) for _, answer in pairs])
 
