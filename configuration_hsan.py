@@ -55,7 +55,7 @@ class HSANConfig(PreTrainedConfig):
     prompt: str = "pair"
     max_length: int = 512
     max_event_tokens: int = 96
-    passage_tokens: int = 160
+    passage_tokens: int = 128
 
     adapter_size: int = 128
     adapter_dropout: float = 0.1

@@ -18,10 +18,7 @@ class ShortRangeAttention(DisentangledSelfAttention):
         reachable = torch.arange(centre - reach, centre + reach, device=query.device)
 
         def against_positions(states: Tensor, projection: nn.Module, offsets: Tensor) -> Tensor:
-            if torch.onnx.is_in_onnx_export():  # where the projection of all positions folds into a constant
-                positions = projection(rel_embeddings).index_select(0, reachable)
-            else:
-                positions = projection(rel_embeddings.index_select(0, reachable))
+            positions = projection(rel_embeddings.index_select(0, reachable))
             scores = states.view(-1, heads, length, width) @ positions.view(-1, heads, width).permute(1, 2, 0)
             index = torch.minimum(offsets + reach, 2 * reach - 1).clamp(min=0)
             return scores.gather(-1, index.expand(scores.shape[0], heads, length, length))

@@ -37,7 +37,7 @@ class Document:
         self._count_tokens = count_tokens
         self._sentences: dict[int, str] = {}
         self._sizes: dict[int, int] = {}
-        self._last_relevance: tuple[str, np.ndarray] | None = None  # each window of a survey may ask again
+        self._relevances: dict[str, np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self.spans)
@@ -60,8 +60,8 @@ class Document:
 
     def relevance(self, event: str) -> np.ndarray:
         """For each sentence, the share of the event's wording that it holds; rare wording counts more."""
-        if (last := self._last_relevance) and last[0] == event:
-            return last[1]
+        if event in self._relevances:
+            return self._relevances[event]
         grams = event_grams(event)
         held, total = np.zeros(len(self)), 0.0
         for gram, weight in grams.items():
@@ -69,9 +69,7 @@ class Document:
             rarity = weight / np.sqrt(max(1, found.sum()))
             held += rarity * found
             total += rarity
-        shares = held / total if grams else held
-        self._last_relevance = event, shares
-        return shares
+        return self._relevances.setdefault(event, held / total if grams else held)
 
     def fits(self, budget: int) -> bool:
         """Whether the whole document is within `budget` tokens."""

@@ -120,12 +120,11 @@ class Predictor:
             output = self.run(processor.collate([encodings[row] for row in rows]), wanted)
             for place, row in enumerate(rows):
                 (event, document, sentences), encoding = passages[row], encodings[row]
+                relevance = document.relevance(event)
                 if "span_logits" in output:
-                    evidence = processor.sentence_scores(encoding, output["span_logits"][place])
+                    evidence = processor.sentence_scores(encoding, output["span_logits"][place], relevance)
                 else:
-                    evidence = dict(
-                        zip(sentences, document.relevance(event)[sentences].tolist(), strict=True)
-                    )
+                    evidence = dict(zip(sentences, relevance[sentences].tolist(), strict=True))
                 scores = processor.scores(output["logits"][place])
                 hidden = output["last_hidden_state"][place, : len(encoding)] if states else None
                 readings[row] = Reading(event, document, encoding, scores, evidence, hidden)

@@ -17,7 +17,8 @@ from .sentences import Span, is_blank, language_of, tidy
 
 Record = dict[str, Any]
 
-_MIN_EVIDENCE_SCORE = 0.3
+_MIN_EVIDENCE_SCORE = 0.25
+_UNLIKE_LOSS = 0.35  # of its evidence score, for a sentence with none of the event's wording
 
 
 @dataclass
@@ -83,9 +84,9 @@ class HSANProcessor:
             raise HSANError("the document is blank")
         return document
 
-    def budget(self, event: str) -> int:
+    def budget(self, event: str, passage_tokens: int | None = None) -> int:
         """The tokens that a passage may take beside the question about `event`."""
-        return min(self.config.passage_tokens, self.room(self._question(event)[0]))
+        return min(passage_tokens or self.config.passage_tokens, self.room(self._question(event)[0]))
 
     def room(self, question: str) -> int:
         """The tokens that one input leaves for a context beside `question`."""
@@ -147,11 +148,21 @@ class HSANProcessor:
         """Calibrated probabilities of the five labels."""
         return softmax(logits / self.config.calibration_temperature + np.array(self.config.calibration_bias))
 
-    def sentence_scores(self, encoding: Encoding, span_logits: np.ndarray) -> dict[int, float]:
-        """For each sentence of a passage, the probability that some span lies in it."""
-        mass = softmax(span_logits, axis=0).mean(-1)
+    def sentence_scores(
+        self, encoding: Encoding, span_logits: np.ndarray, relevance: np.ndarray
+    ) -> dict[int, float]:
+        """For each sentence of a passage, how surely it is evidence: the chance that a span lies in it.
+
+        The first span is taught the deciding sentence, so later ones count for less. So does a sentence with
+        less of the event's wording, by `relevance`, than another in the passage.
+        """
+        mass = softmax(span_logits, axis=0).mean(-1) / np.arange(1, span_logits.shape[1] + 1)
+        closest = max(relevance[list(encoding.sentences)].max(), 1e-9)
         return {
-            index: float(1 - np.prod(1 - mass[start:end].sum(0)))
+            index: float(
+                (1 - np.prod(1 - mass[start:end].sum(0)))
+                * (1 - _UNLIKE_LOSS * (1 - relevance[index] / closest))
+            )
             for index, (start, end) in encoding.sentences.items()
         }
 

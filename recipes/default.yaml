@@ -34,7 +34,7 @@ target:
   validate_every: 300
   checkpoint_every: 20
 
-# The second batch, on passages as long as prediction reads, with part of the first again.
+# The second batch, on longer passages, with part of the first again.
 refinement:
   data:
     - {corpus: written, options: {batch: second}}
@@ -44,6 +44,7 @@ refinement:
     - {corpus: written, options: {batch: first, kind: news}, limit: 500}
     - {corpus: real, options: {batch: first}, limit: 700}
     - {corpus: rumours_cued, limit: 400}
+  passage_tokens: 160
   lowercase: 0.08
   backbone_layers: 8
   backbone_learning_rate: 3.0e-4

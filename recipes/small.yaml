@@ -2,10 +2,10 @@
 backbone: cross-encoder/nli-deberta-v3-xsmall
 backbone_dropout: false
 tuning: lora
-config: {languages: [en], passage_tokens: 112, adapter_size: 64}
+config: {languages: [en], passage_tokens: 104, adapter_size: 64}
 
 source:
-  data: [{corpus: squad, split: validation, limit: 480}]
+  data: [{corpus: squad, split: validation, limit: 320}]
   passage_tokens: 64
   backbone_layers: 0
   learning_rate: 5.0e-4
@@ -13,14 +13,13 @@ source:
 target:
   teacher: default
   data:
-    - {corpus: written, options: {language: en}}
-    - {corpus: real, options: {language: en}}
-    - {corpus: edited, options: {language: en}, limit: 120}
-    - {corpus: rumour_headlines, limit: 400}
-    - {corpus: rumours_cued}
-  validation:
-    - {corpus: written, split: validation, options: {language: en}, limit: 300}
-  validate_every: 10000  # that is, at the end
+    - {corpus: written, options: {language: en, kind: news, events: main}}
+    - {corpus: written, options: {language: en, kind: news, events: side}, limit: 700}
+    - {corpus: written, options: {language: en, kind: hard}, limit: 3400}
+    - {corpus: written, options: {language: en, kind: late}, limit: 400}
+    - {corpus: real, options: {language: en}, limit: 1400}
+    - {corpus: rumour_headlines, limit: 200}
+    - {corpus: rumours_cued, limit: 400}
   lowercase: 0.08
   backbone_learning_rate: 7.0e-4
   learning_rate: 7.0e-4
@@ -29,3 +28,5 @@ target:
 
 calibration:
   - {corpus: written, split: validation, options: {language: en, kind: article}}
+  - {corpus: written, split: validation, options: {language: en, kind: hard}, limit: 200}
+  - {corpus: real, split: validation, options: {language: en}, limit: 150}

@@ -15,6 +15,7 @@ from .agreement import find_fault, probes
 from .cache import cached, model_cache
 from .hardware import has_native_bfloat16
 from .names import BACKENDS
+from .onnx_deberta import fix_attention
 from .onnx_export import GRAPH, export_onnx
 from .onnx_int8 import quantise
 from .onnx_model import OnnxHSAN
@@ -101,6 +102,7 @@ def _graph(folder: Path, backend: str) -> Path:
 
 def convert(model: HSANModel, backend: str, folder: Path) -> None:
     """Write the graph of an ONNX back end into `folder`. The model is spent."""
+    fix_attention(model)
     if backend == "onnx-int8":
         rows = [
             row

@@ -11,9 +11,9 @@ from ..configuration_hsan import TASK
 from ..errors import HSANError
 from ..modeling_trucidator import READER, TrucidatorModel
 from .backbones import quietly
+from .backends import convert
 from .loading import load
 from .names import PACKAGE, is_shipped
-from .onnx_export import export_onnx
 from .storage import find_model
 
 _PIPELINE = {"impl": "pipeline_hsan.EventFactualityPipeline", "pt": ["AutoModel"], "type": "text"}
@@ -63,7 +63,7 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
         if onnx:
             graph = draft / (READER if nested else "") / "onnx"
             graph.mkdir()
-            export_onnx(hsan, graph)
+            convert(hsan, "onnx", graph)
         if target.exists():
             for path in draft.iterdir():  # the empty folder may be someone's working directory
                 path.rename(target / path.name)

@@ -30,7 +30,7 @@ class _Int8MatMul(torch.autograd.Function):
 class Int8Linear(nn.Module):
     def __init__(self, linear: nn.Linear, channel_sizes: Tensor) -> None:
         super().__init__()
-        self.linear = linear
+        self.bias = linear.bias
         weight = linear.weight.detach().T
         self.balance = (weight.abs().amax(1).clamp(min=1e-5) / channel_sizes.clamp(min=1e-5)).sqrt()
         weight = weight / self.balance[:, None]
@@ -38,12 +38,10 @@ class Int8Linear(nn.Module):
         self.rounded = (weight / self.scale).round().to(torch.int8).contiguous()
 
     def forward(self, states: Tensor) -> Tensor:
-        if states.ndim != 3:  # not tokens but a table of positions, which folds into a constant
-            return self.linear(states)
         states = states * self.balance
         size = states.abs().amax(-1, keepdim=True) + 1e-12
         product = _Int8MatMul.apply(states / size, self.rounded, self.scale) * size
-        return product if self.linear.bias is None else product + self.linear.bias
+        return product if self.bias is None else product + self.bias
 
 
 def quantise(model: HSANModel, events: Sequence[str], documents: Sequence[str]) -> None:

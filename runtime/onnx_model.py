@@ -17,7 +17,7 @@ from ..passages import Document
 from ..prediction import Predictor, Reading
 from ..processing_hsan import HSANProcessor
 
-CLOSE_CALL = 0.3
+CLOSE_CALL = 0.4
 """Two labels whose scores' logarithms are nearer than this may change places through rounding."""
 
 _T = TypeVar("_T")

@@ -78,7 +78,7 @@ def target_examples(
         gold = [
             i for span in row.get("evidence") or [] for i in document.overlapping(span["start"], span["end"])
         ]
-        budget = min(processor.budget(event), stage.passage_tokens or processor.config.passage_tokens)
+        budget = processor.budget(event, stage.passage_tokens)
         sentences = document.select(document.relevance(event), budget, required=gold[:1])
         encoding = processor.encode_passage(event, document, sentences)
 

@@ -58,7 +58,7 @@ class Stage(Strict):
 
 class HSANStage(Stage):
     epsilon: float = Field(0.5, ge=0, le=1)  # ε of Eq. 17 and 20
-    passage_tokens: PositiveInt | None = None  # train on shorter passages than prediction reads
+    passage_tokens: PositiveInt | None = None  # in training, in place of the config's
 
 
 class TargetStage(HSANStage):

@@ -10,7 +10,6 @@ target:
     - {corpus: edited, options: {language: en}, limit: 80}
     - {corpus: rumour_headlines, limit: 120}
     - {corpus: rumours_cued, limit: 280}
-  validation: []
   passage_tokens: 80
   backbone_layers: 8
 calibration: []

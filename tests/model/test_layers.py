@@ -3,6 +3,8 @@
 import cmath
 import math
 
+from types import SimpleNamespace
+
 import pytest
 import torch
 from torch.testing import assert_close
@@ -11,6 +13,7 @@ from transformers import DebertaV2Config, DebertaV2Model
 from hsan import HSANConfig
 from hsan.deberta import ShortRangeAttention, shorten_attention
 from hsan.layers_hsan import HyGAT, SelfAttention, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
+from hsan.runtime.onnx_deberta import FixedAttention, fix_attention
 from hsan.training.losses import IGNORED, answer_loss, distillation_loss, evidence_loss
 
 MASK = torch.tensor([[1.0, 1, 1, 1, 1, 0, 0]])
@@ -131,3 +134,9 @@ def test_short_range_attention_equals_transformers_own(length):
     shorten_attention(model)
     assert isinstance(model.encoder.layer[0].attention.self, ShortRangeAttention)
     assert_close(model(ids)[0], expected)
+
+    mask = torch.arange(length) < torch.tensor([[length], [length], [max(1, length - 2)]])
+    expected = model(ids, mask.long())[0]
+    fix_attention(SimpleNamespace(backbone=model, config=HSANConfig(max_length=70)))
+    assert isinstance(model.encoder.layer[0].attention.self, FixedAttention)
+    assert_close(model(ids, mask.long())[0][mask], expected[mask])
