@@ -14,6 +14,7 @@ from ..labels import LABELS
 from ..prediction import Predictor
 from ..processing_hsan import HSANProcessor
 from ..runtime.backbones import quietly
+from ..runtime.hardware import has_native_bfloat16
 from ..runtime.names import PACKAGE
 from ..training.recipe import read_recipe
 
@@ -32,10 +33,11 @@ class ZeroShotNLI(Predictor):
 
     def __init__(self, name: str | None = None) -> None:
         name = name or default_backbone()
+        dtype = torch.bfloat16 if has_native_bfloat16() else torch.float32
         try:
             with quietly():
                 self.model = AutoModelForSequenceClassification.from_pretrained(
-                    name, dtype=torch.float32, trust_remote_code=False
+                    name, dtype=dtype, trust_remote_code=False
                 )
                 tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
@@ -58,5 +60,5 @@ class ZeroShotNLI(Predictor):
         with torch.inference_mode():
             output = self.model(**{name: torch.from_numpy(batch[name]) for name in _INPUTS if name in batch})
         logits = np.full((len(output.logits), len(LABELS)), -np.inf)
-        logits[:, self._columns] = output.logits.numpy()
+        logits[:, self._columns] = output.logits.float().numpy()
         return {"logits": logits}

@@ -15,8 +15,8 @@ Judge = Callable[[Sequence[str], Sequence[str]], list[str]]
 _FROM_NLI = {"entailment": "CT+", "contradiction": "CT-", "neutral": "PS+"}
 _HYPOTHESES = {"It is true that {}.": "CT+", "It is false that {}.": "CT-", "It is possible that {}.": "PS+"}
 _PEER_BATCH_TOKENS = 2048
-_SINGLE_PAIRS = 5
-_MIN_SECONDS = 8  # a quick contestant repeats its pass until this much time has gone
+_SINGLE_PAIRS = 3
+_MIN_SECONDS = 5  # a quick contestant repeats its pass until this much time has gone
 
 
 def ours(model: str, backend: str) -> Judge:

@@ -15,7 +15,7 @@ from ..runtime.onnx_model import OnnxHSAN
 from ..runtime.storage import load_model
 from .contestants import seconds
 
-_TURNS = 5
+_TURNS = 3
 
 
 def overhead(name: str, backend: str, rows: list[dict]) -> float:

@@ -98,7 +98,7 @@ def at_scale(rows: list[dict], folder: Path) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--articles", type=int, default=60, help="for the peers (default: 60)")
+    parser.add_argument("--articles", type=int, default=32, help="for the peers (default: 32)")
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     args = parser.parse_args()

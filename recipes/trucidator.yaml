@@ -1,6 +1,8 @@
 # The shipped Trucidator, over the shipped default model.
 model: trucidator
 reader: default
+backend: auto
+precision: float32
 config: {use_states: false}
 keep: 0.8
 agreeing:

@@ -13,10 +13,9 @@ variants:
   No written news: [target.data.0.limit=0]
   No hard or late cases: [target.data.1.limit=0, target.data.2.limit=0]
   No real articles: [target.data.3.limit=0]
-  No edited statements: [target.data.4.limit=0]
-  No rumours: [target.data.5.limit=0, target.data.6.limit=0]
+  No rumours or edited statements: [target.data.4.limit=0, target.data.5.limit=0, target.data.6.limit=0]
 scored_on:
-  Articles: {corpus: written, split: validation, options: {language: en, kind: article}}
-  Hard cases: {corpus: written, split: validation, options: {language: en, kind: hard}, limit: 400}
-  Real text: {corpus: real, split: validation, options: {language: en}, limit: 250}
-  Rumours: {corpus: rumours, split: validation, limit: 250}
+  Articles: {corpus: written, split: validation, options: {language: en, kind: article}, limit: 150}
+  Hard cases: {corpus: written, split: validation, options: {language: en, kind: hard}}
+  Real text: {corpus: real, split: validation, options: {language: en}, limit: 200}
+  Rumours: {corpus: rumours, split: validation, limit: 150}

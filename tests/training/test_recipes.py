@@ -77,7 +77,7 @@ def test_every_recipe_trains_for_a_few_steps(path, rows, tiny_folder, nli_backbo
     monkeypatch.setattr(data, "load_corpus", load_corpus)
     recipe = read_recipe(RECIPES / path, ["target.max_steps=2", "target.batch_size=4"])
     if isinstance(recipe, TrucidatorRecipe):
-        recipe.reader = str(tiny_folder)
+        recipe.reader, recipe.backend = str(tiny_folder), "torch"
         train_trucidator(recipe, tmp_path)
     else:
         if recipe.start_from:
