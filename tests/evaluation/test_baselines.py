@@ -50,7 +50,8 @@ def save_classifier(folder, tokenizer, classes):
     return model
 
 
-def test_nli_gives_the_classifiers_own_probabilities(tiny, tmp_path, hsan, gold):
+def test_nli_gives_the_classifiers_own_probabilities(tiny, tmp_path, hsan, gold, monkeypatch):
+    monkeypatch.setattr("hsan.baselines.nli.has_native_bfloat16", lambda: False)
     tokenizer = tiny.processor.tokenizer
     model = save_classifier(tmp_path / "nli", tokenizer, ["CONTRADICTION", "ENTAILMENT", "NEUTRAL"])
     events, documents = [row["event"] for row in gold], [row["document"] for row in gold]
