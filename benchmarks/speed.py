@@ -63,17 +63,27 @@ def write_rows(path: Path, rows: Iterable[dict]) -> Path:
     return path
 
 
-def against_peers(rows: list[dict], folder: Path) -> str:
+def lengthened(row: dict, words: int, background: list[str]) -> dict:
+    """The article, with the end of `background` added until it has so many words."""
+    missing = max(0, words - len(row["document"].split()))
+    return row | {
+        "document": f"{row['document']}\n{' '.join(background[len(background) - missing :])}".strip()
+    }
+
+
+def against_peers(rows: list[dict], names: list[str], folder: Path) -> str:
     path, rates, lines = write_rows(folder / "articles.jsonl", rows), {}, []
-    for name, arguments in CONTESTANTS.items():
-        output, start, memory = run_module(f"{__package__}.contestants", path, *arguments)
+    for name in names:
+        output, start, memory = run_module(f"{__package__}.contestants", path, *CONTESTANTS[name])
         result = json.loads(output)
         rates[name] = result["rate"]
         quality = percent(defi_scores(result["labels"], [row["label"] for row in rows])["macro_f1"])
         waits = (f"{result['first_answer'] - start:.1f}", f"{1000 * result['latency']:,.0f}")
         lines.append((name, quality, f"{result['rate']:.3g}", *waits, memory))
     header = ("", "MacF", "Articles a second", "Cold start, s", "One pair, ms", "Peak memory, MB")
-    ratios = [(ours, peer, f"{rates[ours] / rates[peer]:.1f}") for ours, peer in RATIOS]
+    ratios = [
+        (ours, peer, f"{rates[ours] / rates[peer]:.1f}") for ours, peer in RATIOS if {ours, peer} <= {*names}
+    ]
     return table(header, lines) + "\n" + table(("Ours", "Against", "Times as fast"), ratios)
 
 
@@ -99,6 +109,10 @@ def at_scale(rows: list[dict], folder: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=32, help="for the peers (default: 32)")
+    parser.add_argument("--words", type=int, default=0, help="lengthen shorter articles with other news")
+    parser.add_argument(
+        "--contestants", choices=CONTESTANTS, nargs="+", default=[*CONTESTANTS], metavar="NAME"
+    )
     parser.add_argument("--threads", type=int, default=torch.get_num_threads())
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     args = parser.parse_args()
@@ -106,14 +120,15 @@ def main() -> None:
     torch.set_num_threads(args.threads)
 
     articles = load_corpus("written", None, kind="article", language="en")["validation"].to_list()
-    rows = articles[: args.articles]
+    background = " ".join(row["document"] for row in articles).split()
+    rows = [lengthened(row, args.words, background) for row in articles[: args.articles]]
     words = sum(len(row["document"].split()) for row in rows) / len(rows)
     backends = {name: choose_backend(WEIGHTS / name) for name in ("default", "small")}  # converts, untimed
     print(f"{cpu_name()}, {args.threads} threads. Back ends: {backends}.")
     print(f"{len(rows)} model-labelled articles, of {words:.0f} words on average.\n", flush=True)
     with TemporaryDirectory() as folder:
         if "peers" in args.only:
-            print(against_peers(rows, Path(folder)), flush=True)
+            print(against_peers(rows, args.contestants, Path(folder)), flush=True)
         if "overhead" in args.only:
             paths = [*backends.items(), ("default", "torch")]
             lines = [(name, backend, f"{overhead(name, backend, rows):.2f}") for name, backend in paths]
