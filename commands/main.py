@@ -89,6 +89,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         extra = next((extra for extra, modules in EXTRAS.items() if error.name in modules), None)
         if extra is None:
             raise
+        command = (argv or sys.argv[1:])[0]
+        extra = command if command in EXTRAS else extra  # a command's own extra has all that it needs
         return _report(f'this needs {error.name}. In the checkout, run: pip install ".[{extra}]"', error)
     return status
 

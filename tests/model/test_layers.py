@@ -2,7 +2,6 @@
 
 import cmath
 import math
-
 from types import SimpleNamespace
 
 import pytest
