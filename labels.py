@@ -18,6 +18,9 @@ OPPOSITE = {"CT+": "CT-", "CT-": "CT+", "PS+": "PS-", "PS-": "PS+", "Uu": "Uu"}
 _BY_SPELLING = {label.casefold(): label for label in LABELS}
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 
+# For an untrained NLI model. Neutral could as well be Uu, but then no row could be PS+, a third of MacF.
+FROM_NLI = {"entailment": "CT+", "contradiction": "CT-", "neutral": "PS+"}
+
 
 def parse_label(text: str) -> str:
     """Return the label that a person meant by `text`, such as "ct+", "CT−" or "UU"."""

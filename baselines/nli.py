@@ -10,7 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from ..configuration_hsan import HSANConfig
 from ..deberta import shorten_attention
 from ..errors import HSANError
-from ..labels import LABELS
+from ..labels import FROM_NLI, LABELS
 from ..prediction import Predictor
 from ..processing_hsan import HSANProcessor
 from ..runtime.backbones import quietly
@@ -18,8 +18,6 @@ from ..runtime.hardware import has_native_bfloat16
 from ..runtime.names import PACKAGE
 from ..training.recipe import read_recipe
 
-# Neutral could as well be Uu, but then no row could be PS+, which is a third of MacF.
-_FROM_NLI = {"entailment": "CT+", "contradiction": "CT-", "neutral": "PS+"}
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
@@ -44,12 +42,12 @@ class ZeroShotNLI(Predictor):
             raise HSANError(f"cannot load {name} as an NLI model: {str(error).splitlines()[0]}") from error
         config = deepcopy(self.model.config)  # HSANConfig would reset its attention implementation
         classes = [config.id2label[index].lower() for index in range(config.num_labels)]
-        if sorted(classes) != sorted(_FROM_NLI):
+        if sorted(classes) != sorted(FROM_NLI):
             raise HSANError(
-                f"{name} is not an NLI model: expected the classes {', '.join(_FROM_NLI)}, "
+                f"{name} is not an NLI model: expected the classes {', '.join(FROM_NLI)}, "
                 f"and it has {', '.join(classes)}"
             )
-        self._columns = [LABELS.index(_FROM_NLI[name]) for name in classes]
+        self._columns = [LABELS.index(FROM_NLI[name]) for name in classes]
         shorten_attention(self.model)
         longest = min(
             HSANConfig.max_length, getattr(config, "max_position_embeddings", HSANConfig.max_length)

@@ -10,9 +10,10 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from ..labels import FROM_NLI
+
 Judge = Callable[[Sequence[str], Sequence[str]], list[str]]
 
-_FROM_NLI = {"entailment": "CT+", "contradiction": "CT-", "neutral": "PS+"}
 _HYPOTHESES = {"It is true that {}.": "CT+", "It is false that {}.": "CT-", "It is possible that {}.": "PS+"}
 _PEER_BATCH_TOKENS = 2048
 _SINGLE_PAIRS = 3
@@ -46,7 +47,7 @@ def cross_encoder(name: str) -> Judge:
             batch = {key: [values[row] for row in rows] for key, values in encoded.items()}
             logits = model(**tokenizer.pad(batch, return_tensors="pt")).logits
             classes.update(zip(rows, logits.argmax(-1).tolist(), strict=True))
-        return [_FROM_NLI[model.config.id2label[classes[row]].lower()] for row in range(len(events))]
+        return [FROM_NLI[model.config.id2label[classes[row]].lower()] for row in range(len(events))]
 
     return judge
 

@@ -119,12 +119,12 @@ def _built_corpus(folder: Path) -> dict[str, Any]:
 
 
 def _gold_evidence(rows: list[Row]) -> list[list[dict[str, int]]]:
-    from ..dataset_scripts.table import _spans
+    from ..dataset_scripts.table import read_spans
 
     spans = []
     for row in rows:
         try:
-            spans.append(_spans(row, "evidence") or [])
+            spans.append(read_spans(row, "evidence") or [])
         except HSANError as error:
             say(f"evidence is not scored. {row.place}: {error}")
             return [[] for _ in rows]

@@ -92,14 +92,14 @@ def _to_row(row: rows.Row) -> Row:
         "document": row.document,
         "label": row.label,
         "cluster": row.cluster or "",
-        "evidence": _spans(row, "evidence") or [],
+        "evidence": read_spans(row, "evidence") or [],
         "truth": truth.lower() if truth else None,
         "stated": parse_label(stated) if stated else None,
         "hallucinated": _flag(row, "hallucinated"),
         "synthetic": _flag(row, "synthetic"),
         "original": _text(row.get("original")),
         "method": _text(row.get("method")),
-        "triggers": _spans(row, "triggers", labelled=True),
+        "triggers": read_spans(row, "triggers", labelled=True),
     }
 
 
@@ -117,7 +117,7 @@ def _flag(row: rows.Row, column: str) -> bool | None:
     return _YES_OR_NO[text.lower()]
 
 
-def _spans(row: rows.Row, column: str, *, labelled: bool = False) -> list[Row] | None:
+def read_spans(row: rows.Row, column: str, *, labelled: bool = False) -> list[Row] | None:
     if rows.is_blank(cell := row.get(column)):
         return None
     example = {"start": 0, "end": 12, **({"label": "CT+"} if labelled else {})}

@@ -19,7 +19,7 @@ from .onnx_deberta import fix_attention
 from .onnx_export import GRAPH, export_onnx
 from .onnx_int8 import quantise
 from .onnx_model import OnnxHSAN
-from .storage import load_model, load_processor
+from .storage import load_config, load_model, load_processor
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def choose_backend(folder: Path) -> str:
     """The fastest back end that keeps this model's answers on this machine. The choice is cached."""
     if torch.cuda.is_available():
         return "cuda"
-    load_processor(folder)  # a folder that holds no HSAN fails here
+    load_config(folder)  # a folder that holds no HSAN fails here
     entry = model_cache(folder) / "choice"
     try:
         cached(entry, lambda draft: (draft / "choice.json").write_text(json.dumps(_try_backends(folder))))
@@ -82,9 +82,7 @@ def _try_backends(folder: Path) -> dict:
             fault = find_fault(open_backend(folder, backend), reference)
         except (HSANError, OSError):
             raise
-        except (
-            Exception
-        ) as error:  # an operation that cannot be exported or run; ONNX Runtime has no base error
+        except Exception as error:  # it cannot be exported or run; ONNX Runtime has no base error
             fault = str(error).partition("\n")[0]
         if fault is None:
             return {"backend": backend, "refused": refused}

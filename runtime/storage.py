@@ -53,11 +53,15 @@ def is_adapter(folder: Path) -> bool:
     return (folder / ADAPTER_WEIGHTS).exists()
 
 
-def load_processor(folder: Path) -> HSANProcessor:
-    """A stored model's processor and config, without its weights."""
+def load_config(folder: Path) -> HSANConfig:
     if (kind := model_type(folder)) != HSANConfig.model_type:
         raise HSANError(f"{folder} holds a {kind} model, not an HSAN")
-    config = HSANConfig.from_pretrained(folder)
+    return HSANConfig.from_pretrained(folder)
+
+
+def load_processor(folder: Path) -> HSANProcessor:
+    """A stored model's processor and config, without its weights."""
+    config = load_config(folder)
     source = config.backbone_name if is_adapter(folder) else folder
     with quietly():
         return HSANProcessor(AutoTokenizer.from_pretrained(source, config=config.encoder_config), config)
