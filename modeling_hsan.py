@@ -14,11 +14,11 @@ from transformers.activations import ACT2FN
 from transformers.utils import ModelOutput
 
 from .configuration_hsan import HSANConfig
-from .deberta import shorten_attention
+from .deberta_hsan import shorten_attention
 from .labels import LABELS
 from .layers_hsan import MASKED, Adapter, HyGAT, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
 from .pipeline_hsan import EventFactualityPipeline  # noqa: F401  (remote code travels only if imported here)
-from .prediction import Predictor
+from .prediction_hsan import Predictor
 from .processing_hsan import HSANProcessor
 
 HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")

@@ -11,12 +11,12 @@ from transformers import PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .clustering import Article, Cluster, form_clusters
+from .clustering_trucidator import Article, Cluster, form_clusters
 from .configuration_trucidator import TrucidatorConfig
-from .graphs import DOCUMENT_EVENT, SENTENCE
+from .graphs_trucidator import DOCUMENT_EVENT, SENTENCE
 from .labels import LABELS
 from .modeling_hsan import HUB_OPTIONS, HSANModel
-from .prediction import Predictor
+from .prediction_hsan import Predictor
 from .processing_hsan import Record
 from .processing_trucidator import TrucidatorProcessor
 

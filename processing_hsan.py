@@ -10,10 +10,10 @@ from transformers import PreTrainedTokenizerBase
 from .configuration_hsan import HSANConfig
 from .errors import HSANError
 from .labels import LABELS
-from .limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
-from .passages import Document
-from .prompts import factuality_question
-from .sentences import Span, is_blank, language_of, tidy
+from .prompts_hsan import factuality_question
+from .text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
+from .text_passages import Document
+from .text_sentences import Span, is_blank, language_of, tidy
 
 Record = dict[str, Any]
 

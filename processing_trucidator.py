@@ -5,13 +5,13 @@ from itertools import islice
 
 import numpy as np
 
-from .clustering import Article, Cluster, event_key
-from .duplicates import signature
+from .clustering_trucidator import Article, Cluster, event_key
 from .errors import HSANError
-from .graphs import document_graph
+from .graphs_trucidator import document_graph
 from .labels import LABELS
-from .prediction import Predictor
+from .prediction_hsan import Predictor
 from .processing_hsan import Record, softmax
+from .text_duplicates import signature
 
 MAX_AGAINST = 10
 """The most documents that a record lists as disagreeing, so that the output grows in step with the input."""

@@ -8,10 +8,10 @@ import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from ..configuration_hsan import HSANConfig
-from ..deberta import shorten_attention
+from ..deberta_hsan import shorten_attention
 from ..errors import HSANError
 from ..labels import FROM_NLI, LABELS
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from ..processing_hsan import HSANProcessor
 from ..runtime.backbones import quietly
 from ..runtime.hardware import has_native_bfloat16

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Self
 
-from ..cues import HEDGE, NEGATION
 from ..labels import LABELS
-from ..passages import Document
-from ..sentences import Span, is_blank, tidy
+from ..text_cues import HEDGE, NEGATION
+from ..text_passages import Document
+from ..text_sentences import Span, is_blank, tidy
 
 _MIN_RELEVANCE = 0.15  # below this, no sentence mentions the event
 _HEDGE_REACH = 5  # characters from a hedge to the negation that it softens: "probably did not"

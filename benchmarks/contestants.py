@@ -32,7 +32,7 @@ def cross_encoder(name: str) -> Judge:
     import torch
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-    from ..prediction import batches_by_length
+    from ..prediction_hsan import batches_by_length
     from ..runtime.hardware import has_native_bfloat16
 
     dtype = torch.bfloat16 if has_native_bfloat16() else torch.float32

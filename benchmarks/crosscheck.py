@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from ..clustering import Article, Cluster
+from ..clustering_trucidator import Article, Cluster
 from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts import load_corpus
 from ..evaluate_defi.bootstrap import bootstrap, interval

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import torch
 
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from ..runtime.backends import convert, open_backend
 from ..runtime.names import WEIGHTS
 from ..runtime.onnx_export import GRAPH

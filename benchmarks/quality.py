@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..dataset_scripts import load_corpus
 from ..evaluate_defi.scoring import Scores, score
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from ..runtime.loading import load
 from ..training.data import Row
 from .tables import percent, table

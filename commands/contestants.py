@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HSANError
+from ..files import Record
+from ..files.sources import STDIN, source_name
+from ..files.terminal import ProgressBar
+from ..jobs.batches import BATCH_ROWS
 from ..runtime.names import SHIPPED, locate
-from .bulk import BATCH_ROWS
-from .files import Record
-from .files.sources import STDIN, source_name
 from .labelled import Labelled, load_labelled, public_name
 from .options import add_model_arguments
-from .terminal import ProgressBar
 
 Description = dict[str, str | None]
 """The fields of a result's `Model`."""

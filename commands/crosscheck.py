@@ -12,9 +12,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ..errors import HSANError
-from .files import CROSSCHECK, BadRow, Record, Row, check_output, open_table, write_records
-from .files.records import is_stream
-from .files.sources import STDIN
+from ..files import CROSSCHECK, BadRow, Record, Row, check_output, open_table, write_records
+from ..files.records import is_stream
+from ..files.sources import STDIN
+from ..files.terminal import ProgressBar
+from ..jobs.output import Tally, printer
 from .options import (
     add_model_arguments,
     add_output_argument,
@@ -22,8 +24,6 @@ from .options import (
     read_options,
     table_columns,
 )
-from .output import Tally, printer
-from .terminal import ProgressBar
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..runtime.sharding import Worker
+    from ..jobs.sharding import Worker
 
     if args.input is None and sys.stdin.isatty():
         raise HSANError("name a table: hsan crosscheck articles.jsonl")

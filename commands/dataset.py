@@ -12,8 +12,8 @@ from textwrap import shorten
 from ..dataset_scripts import CORPORA, factualusion, get_builder, get_corpus
 from ..dataset_scripts.loading import NOTE_WIDTH
 from ..errors import HSANError
+from ..files.terminal import say
 from .factualusion import add_recipe_arguments, recipe_options
-from .terminal import say
 
 _OPTIONS = list(dict.fromkeys(option for corpus in CORPORA.values() for option in corpus.options))
 

@@ -9,8 +9,8 @@ one reads single documents with the default model.
 
 import argparse
 
+from ..files.terminal import say
 from .options import add_model_arguments
-from .terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

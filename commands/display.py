@@ -8,9 +8,9 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
+from ..files import Record
+from ..files.terminal import inert
 from ..labels import LABELS, MEANINGS
-from .files import Record
-from .terminal import inert
 
 _COLOURS = {"CT+": "green", "CT-": "red", "PS+": "yellow", "PS-": "magenta", "Uu": "blue"}
 _CONTEXT_CHARS = 60

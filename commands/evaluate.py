@@ -18,14 +18,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HSANError
+from ..files import PREDICTION, Record, check_output, write_records
+from ..files.records import is_stream
+from ..files.terminal import inert, say
+from ..files.writers import json_line
+from ..jobs.output import Tally
 from ..labels import SCORED_LABELS
 from .contestants import add_contestant_arguments, check_contestant, collect
-from .files import PREDICTION, Record, check_output, write_records
-from .files.records import is_stream
-from .files.writers import json_line
 from .labelled import add_source_arguments, load_labelled
-from .output import Tally
-from .terminal import inert, say
 
 _WRONG = {"id": str, "event": str, "gold": str, **PREDICTION, "document": str}
 

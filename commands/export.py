@@ -6,7 +6,7 @@ The folder loads with AutoModel.from_pretrained(DIR, trust_remote_code=True), of
 import argparse
 from pathlib import Path
 
-from .terminal import say
+from ..files.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 from ..dataset_scripts import CORPORA, load_corpus
 from ..errors import HSANError
-from .files import BadRow, Record, Row, read_table
-from .files.sources import naming, source_name
+from ..files import BadRow, Record, Row, read_table
+from ..files.sources import naming, source_name
+from ..files.terminal import say
 from .options import add_table_arguments, read_options, table_columns
-from .terminal import say
 
 _CORPUS_OPTIONS = ("language", "kind", "events")
 _ERRORS_SHOWN = 5

@@ -12,8 +12,8 @@ import sys
 from pathlib import Path
 
 from ..errors import HSANError
-from .files.rows import listing
-from .terminal import say
+from ..files.rows import listing
+from ..files.terminal import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

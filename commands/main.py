@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import HSANError
-from .terminal import say
+from ..files.terminal import say
 
 COMMANDS = (
     "predict",

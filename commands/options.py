@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 
+from ..files import Columns, ReadOptions
 from ..runtime.names import BACKENDS
-from .files import Columns, ReadOptions
 
 
 def add_model_arguments(parser: argparse.ArgumentParser) -> None:

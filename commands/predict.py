@@ -17,11 +17,11 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HSANError
+from ..files import PREDICTION, BadRow, Record, Row, check_output, open_table
+from ..files.documents import Documents
+from ..files.header import MissingColumnsError
+from ..files.sources import STDIN
 from ..runtime.names import digest_files, locate, model_files
-from .files import PREDICTION, BadRow, Record, Row, check_output, open_table
-from .files.documents import Documents
-from .files.header import MissingColumnsError
-from .files.sources import STDIN
 from .options import (
     add_model_arguments,
     add_output_argument,
@@ -50,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from .bulk import Job, run_job
+    from ..jobs.batches import Job, run_job
     from .display import show_prediction
 
     inputs = _inputs(args)
@@ -78,7 +78,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _inputs(args: argparse.Namespace) -> list[str]:
-    from ..runtime.sharding import Worker
+    from ..jobs.sharding import Worker
 
     if not args.inputs and sys.stdin.isatty():
         raise HSANError('name a table, or an event and a text file: hsan predict --event "..." article.txt')

@@ -10,7 +10,7 @@ Only the files that belong to the artefact go, and they are listed first. Log in
 import argparse
 from pathlib import Path
 
-from .terminal import inert, say
+from ..files.terminal import inert, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,9 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from rich.filesize import decimal
 
+    from ..files.rows import listing
     from ..hub.artefacts import find_artefact
     from ..hub.upload import check_repo_id, upload
-    from .files.rows import listing
 
     check_repo_id(args.repo)
     artefact = find_artefact(args.source, args.repo)

@@ -9,14 +9,14 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter
 
 from ..errors import HSANError
+from ..files import EVIDENCE, SCORES, BadRow, Record, Row, read_table
+from ..files.rows import column_key, is_blank, listing
+from ..files.shapes import unflatten
+from ..files.sources import naming
+from ..files.terminal import say
+from ..files.writers import unguard_formula
 from ..labels import parse_label
-from .files import EVIDENCE, SCORES, BadRow, Record, Row, read_table
-from .files.rows import column_key, is_blank, listing
-from .files.shapes import unflatten
-from .files.sources import naming
-from .files.writers import unguard_formula
 from .labelled import Labelled
-from .terminal import say
 
 # "label" comes last, for beside one of the others it holds the gold label.
 _LABEL_COLUMNS = ("prediction", "predicted", "pred", "label")

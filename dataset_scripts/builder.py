@@ -15,11 +15,11 @@ from datasets.exceptions import DatasetGenerationError
 
 from ..errors import HSANError
 from .corpus import SPLITS, Corpus
+from .corpus_files import Source, download, find
 from .features import Row
-from .locating import Source, download, find
 
 _PACKAGE = Path(__file__).parents[1]
-_CODE = ("dataset_scripts/**/*.py", "commands/files/*.py", "*.py")
+_CODE = ("dataset_scripts/**/*.py", "files/*.py", "*.py")
 
 # What parsers raise on a file that is damaged, or in another format.
 _FORMAT_ERRORS = (

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from .builder import CorpusBuilder
+from .corpus_files import Source
+from .detokenize import is_wide, join
 from .features import MULTIPLE_CHOICE, Row
-from .joining import is_wide, join
-from .locating import Source
 
 DISTRACTORS = 3
 

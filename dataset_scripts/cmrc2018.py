@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
+from .corpus_files import Source
 from .extractive import ExtractiveBuilder, Question
-from .locating import Source
 
 
 class Cmrc2018Builder(ExtractiveBuilder):

@@ -4,13 +4,13 @@ import random
 import re
 from collections.abc import Iterator
 
-from ..cues import HEDGE, NEGATION, VERDICT
-from ..passages import Document
-from ..sentences import language_of, split_sentences
+from ..text_cues import HEDGE, NEGATION, VERDICT
+from ..text_passages import Document
+from ..text_sentences import language_of, split_sentences
 from .builder import CorpusBuilder
 from .cmrc2018 import read_contexts
+from .corpus_files import Source
 from .features import FACTUALITY, Row
-from .locating import Source
 from .rumours import BODIES_ALSO_IN_TEST, RumoursBuilder, read_csv
 from .squad import read_paragraphs
 

@@ -13,9 +13,9 @@ from datasets import Features
 from ..errors import HSANError
 from ..labels import parse_label
 from .builder import CorpusBuilder
+from .corpus_files import Source
+from .detokenize import PARAGRAPH_END, Text, join
 from .features import FACTUALITY, TRIGGERS, Row
-from .joining import PARAGRAPH_END, Text, join
-from .locating import Source
 
 _TREEBANK = {"``": "“", "''": "”", "`": "‘", "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 _HYPHEN = re.compile(r"(?<=[^\W_])_(?=[^\W_])")

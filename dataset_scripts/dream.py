@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .builder import CorpusBuilder
+from .corpus_files import Source
 from .features import MULTIPLE_CHOICE, Row
-from .locating import Source
 
 
 class DreamBuilder(CorpusBuilder):

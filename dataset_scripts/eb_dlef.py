@@ -7,9 +7,9 @@ from typing import Any
 from ..errors import HSANError
 from ..labels import parse_label
 from .builder import CorpusBuilder
+from .corpus_files import Source
+from .detokenize import PARAGRAPH_END, Text
 from .features import FACTUALITY, Row
-from .joining import PARAGRAPH_END, Text
-from .locating import Source
 
 
 class EbDlefBuilder(CorpusBuilder):

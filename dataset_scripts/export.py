@@ -12,7 +12,7 @@ from huggingface_hub import DatasetCard, DatasetCardData
 from ..errors import HSANError
 from ..labels import LABELS
 from .corpus import SPLITS, Corpus
-from .locating import Source
+from .corpus_files import Source
 
 CARD = "README.md"
 _FILES = {split: f"{split}.parquet" for split in SPLITS}

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from .builder import CorpusBuilder
+from .corpus_files import Source
 from .features import EXTRACTIVE, Row
-from .locating import Source
 
 UNANSWERABLE = -1
 

@@ -8,8 +8,8 @@ from ..errors import HSANError
 from ..runtime.names import DATA
 from .builder import CorpusBuilder
 from .cmrc2018 import read_contexts
+from .corpus_files import Source
 from .features import EXTRACTIVE, FACTUALITY, Row
-from .locating import Source
 from .rumours import read_bodies
 
 _SPLITS = ("train", "validation")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .compressed import MAX_RECORD_BYTES, check_record_size, open_gzip
+from .corpus_files import Source
 from .extractive import ExtractiveBuilder, Question
-from .locating import Source
 
 
 class MrqaBuilder(ExtractiveBuilder):

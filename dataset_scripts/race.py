@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from .builder import CorpusBuilder
 from .compressed import check_record_size, open_gzip
 from .corpus import UPSTREAM_SPLITS
+from .corpus_files import Source
 from .features import MULTIPLE_CHOICE, Row
-from .locating import Source
 
 _ANSWERS = {"A": 0, "B": 1, "C": 2, "D": 3}
 

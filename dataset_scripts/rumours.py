@@ -10,8 +10,8 @@ from pathlib import Path
 from datasets import Features
 
 from .builder import CorpusBuilder
+from .corpus_files import Source
 from .features import LABELLED, TEXT, Row
-from .locating import Source
 
 # By the body's stance on the headline, and the headline's on the claim.
 _FIRM_VOTES = {

@@ -8,14 +8,14 @@ from typing import Any
 
 from datasets import DatasetDict, Features, Value
 
-from ..commands.files import rows
-from ..commands.files.table import ReadOptions, read_table
 from ..errors import HSANError
+from ..files import rows
+from ..files.table import ReadOptions, read_table
 from ..labels import parse_label
-from ..limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
+from ..text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
 from .builder import CorpusBuilder
+from .corpus_files import Source
 from .features import FACTUALITY, TEXT, TRIGGERS, Row
-from .locating import Source
 
 _OPTIONAL = {
     "truth": TEXT,

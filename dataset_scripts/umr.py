@@ -9,9 +9,9 @@ import penman
 
 from ..errors import HSANError
 from .builder import CorpusBuilder
+from .corpus_files import Source
+from .detokenize import Text, join
 from .features import FACTUALITY, Row
-from .joining import Text, join
-from .locating import Source
 from .umr_clauses import NoClause, Sentence
 
 STRENGTHS = {

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import penman
 
-from .joining import is_wide, join
+from .detokenize import is_wide, join
 
 _SENSE = re.compile(r"-\d+$")
 _CORE_ROLE = re.compile(r":ARG\d$")

@@ -10,8 +10,8 @@ from typing import Any
 
 import gradio as gr
 
-from ..commands.files import CROSSCHECK, PREDICTION, Record, Row, write_records
 from ..errors import HSANError
+from ..files import CROSSCHECK, PREDICTION, Record, Row, write_records
 from . import render, service
 
 TASKS = ("predict", "crosscheck")

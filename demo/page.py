@@ -5,9 +5,9 @@ from typing import Any
 
 import gradio as gr
 
-from ..commands.files import Row, read_table
 from ..errors import HSANError
 from ..evaluate_defi.leaderboard import leaderboard_markdown
+from ..files import Row, read_table
 from ..runtime.names import PACKAGE
 from . import render
 from .actions import FORMATS, SEPARATOR, TASKS, Actions

@@ -3,8 +3,8 @@
 import html
 from collections.abc import Mapping, Sequence
 
-from ..commands.files import Record
-from ..commands.terminal import inert
+from ..files import Record
+from ..files.terminal import inert
 from ..labels import LABELS, MEANINGS
 
 PREVIEW_ROWS = 50

@@ -6,11 +6,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..commands.bulk import Job, run_job
 from ..commands.crosscheck import crosscheck_rows
-from ..commands.files import PREDICTION, BadRow, Record, Row, open_table
-from ..commands.files.rows import RawRow, parse_row
 from ..errors import HSANError
+from ..files import PREDICTION, BadRow, Record, Row, open_table
+from ..files.rows import RawRow, parse_row
+from ..jobs.batches import Job, run_job
 
 MAX_UPLOAD_BYTES = 10_000_000
 MAX_ROWS = 1_000

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ..commands.terminal import inert
+from ..files.terminal import inert
 from ..labels import SCORED_LABELS
 from .bootstrap import paired_p
 from .published import HEADER, PUBLISHED

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..commands.files import replacing
-from ..commands.terminal import inert
+from ..files import replacing
+from ..files.terminal import inert
 from ..labels import LABELS
 from .scoring import BINS, UNJUDGED, Scores
 from .tables import Table, confusion_table, summary_table

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..labels import SCORED_LABELS
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from ..processing_hsan import Record
 from .names import DATA
 

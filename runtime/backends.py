@@ -10,7 +10,7 @@ import torch
 
 from ..errors import HSANError
 from ..modeling_hsan import HSANModel
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from .agreement import find_fault, probes
 from .cache import cached, model_cache
 from .hardware import has_native_bfloat16

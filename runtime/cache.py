@@ -12,7 +12,7 @@ from .hardware import cpu_name
 from .names import PACKAGE, digest_files, model_files
 
 _SHAPING_CODE = (
-    "deberta.py",
+    "deberta_hsan.py",
     "layers_hsan.py",
     "modeling_hsan.py",
     "runtime/onnx_*.py",

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
 
-from ..deberta import ShortRangeAttention
+from ..deberta_hsan import ShortRangeAttention
 from ..layers_hsan import MASKED
 from ..modeling_hsan import HSANModel
 

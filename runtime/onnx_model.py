@@ -13,9 +13,9 @@ import torch
 
 from ..errors import HSANError
 from ..layers_hsan import MASKED
-from ..passages import Document
-from ..prediction import Predictor, Reading
+from ..prediction_hsan import Predictor, Reading
 from ..processing_hsan import HSANProcessor
+from ..text_passages import Document
 
 CLOSE_CALL = 0.4
 """Two labels whose scores' logarithms are nearer than this may change places through rounding."""

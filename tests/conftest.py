@@ -17,7 +17,7 @@ def make_tiny():
     """Builds a tiny random HSAN whose every layer, and every input, has a visible effect."""
     import torch
 
-    from hsan.training.initial import tiny_model
+    from hsan.training.model_setup import tiny_model
 
     def make(**settings):
         torch.manual_seed(0)

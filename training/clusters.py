@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..clustering import Article, Cluster, form_clusters
+from ..clustering_trucidator import Article, Cluster, form_clusters
 from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts.rumours import BODIES_ALSO_IN_TEST
 from ..errors import HSANError
 from ..labels import LABELS, OPPOSITE
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from ..processing_trucidator import TrucidatorProcessor
 from .data import Row
 

@@ -9,8 +9,8 @@ import torch
 from ..errors import HSANError
 from ..labels import LABELS
 from ..processing_hsan import Encoding, HSANProcessor
-from ..prompts import with_options
-from ..sentences import Span
+from ..prompts_hsan import with_options
+from ..text_sentences import Span
 from .data import Row
 from .losses import IGNORED
 from .recipe import HSANStage, TargetStage

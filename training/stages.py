@@ -10,7 +10,7 @@ from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
 from ..labels import LABELS
 from ..modeling_hsan import HSANModel
-from ..prediction import Predictor
+from ..prediction_hsan import Predictor
 from ..processing_hsan import Record
 from ..runtime.loading import load
 from .calibration import fit_calibration

@@ -9,8 +9,8 @@ from ..runtime.backbones import quietly
 from ..runtime.storage import save_adapter
 from .data import Splits, load_rows, load_splits
 from .examples import check_row
-from .initial import initial_model
 from .loop import Trainer
+from .model_setup import initial_model
 from .outputs import check_output, write_report
 from .recipe import Recipe, check_config
 from .stages import calibrate, source_task, target_task

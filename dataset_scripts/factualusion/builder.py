@@ -10,7 +10,7 @@ from datasets import Dataset, DatasetDict, Features, Value
 
 from ...errors import HSANError
 from ...labels import OPPOSITE
-from ...sentences import language_of
+from ...text_sentences import language_of
 from ..builder import CorpusBuilder
 from ..features import LABELLED, TEXT, TRIGGERS, Row
 from . import NAME

@@ -4,9 +4,9 @@ import re
 from random import Random
 from typing import NamedTuple
 
-from ...cues import HEDGE, NEGATION
-from ...passages import Document
-from ...sentences import language_of, split_sentences, tidy
+from ...text_cues import HEDGE, NEGATION
+from ...text_passages import Document
+from ...text_sentences import language_of, split_sentences, tidy
 from ..features import Row
 
 _SYSTEM = "You write fictional news."

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
-from ...commands.terminal import ProgressBar
 from ...errors import HSANError
+from ...files.terminal import ProgressBar
 from ..features import Row
 from .journal import open_journal
 from .prompts import Prompt, make_prompt

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hsan.commands.files import read_text, text
 from hsan.errors import HSANError
+from hsan.files import read_text, text
 
 ENGLISH = "The council met on Monday and agreed on the budget for the coming year.\n"
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from hsan.commands import bulk
-from hsan.commands.files import read_records, sources
+from hsan.jobs import batches
 from hsan.commands.main import main
 from hsan.errors import HSANError
+from hsan.files import read_records, sources
 
 
 def pipe_in(monkeypatch, content):
@@ -46,7 +46,7 @@ def test_options_reach_the_model_which_loads_once(predict, stand_in, write_pairs
 
 
 def test_long_documents_make_small_batches_but_keep_their_events_together(predict, stand_in, monkeypatch):
-    monkeypatch.setattr(bulk, "BATCH_CHARS", 10)
+    monkeypatch.setattr(batches, "BATCH_CHARS", 10)
     Path("t.csv").write_text(
         "event,document\n" + "e,a long document\n" * 3 + "e,a longer document\ne,short\n"
     )

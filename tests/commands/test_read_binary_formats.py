@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from hsan.commands.files import ReadOptions, limits, read_table
 from hsan.errors import HSANError
+from hsan.files import ReadOptions, limits, read_table
 
 TABLE = {"id": ["007", "b"], "Event": ["NA", "港口重开"], "document": ["One.\nTwo.", "官员否认。"]}
 ROWS = list(zip(*TABLE.values(), strict=True))

@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hsan.commands.files import BadRow, Columns, ReadOptions, delimited, json_rows, read_table, text
 from hsan.errors import HSANError
+from hsan.files import BadRow, Columns, ReadOptions, delimited, json_rows, read_table, text
 
 ROWS = [
     ("007", "The port reopened", ' The café’s owner said, "No; it’s shut."\nIt stays so.'),

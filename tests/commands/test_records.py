@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hsan.commands.files import EVIDENCE, PREDICTION, check_output, read_records, write_records
 from hsan.errors import HSANError
+from hsan.files import EVIDENCE, PREDICTION, check_output, read_records, write_records
 
 SUFFIXES = [".jsonl", ".json", ".csv", ".tsv", ".parquet", ".xlsx"]
 SCORES = {"CT+": 0.0, "CT-": 0.7, "PS+": 0.15, "PS-": 0.1, "Uu": 0.05}

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from hsan.cues import HEDGE, NEGATION
 from hsan.dataset_scripts import load_corpus
 from hsan.labels import LABELS
 from hsan.runtime.names import DATA
+from hsan.text_cues import HEDGE, NEGATION
 
 
 def entries(name):

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from hsan.commands.files import CROSSCHECK, read_records
 from hsan.demo import render, service
 from hsan.demo.actions import FORMATS, Actions
+from hsan.files import CROSSCHECK, read_records
 
 TABLE = "id,event,document\n=1+1,It rains,It rained.\nb,It rains,\nc,It rains,No rain fell.\n"
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from hsan.commands.files import read_records
 from hsan.evaluate_defi.evaluate_defi import defi_scores
+from hsan.files import read_records
 
 CUES = "evaluate gold.jsonl --baseline cues"
 pytestmark = pytest.mark.usefixtures("gold")

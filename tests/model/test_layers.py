@@ -10,7 +10,7 @@ from torch.testing import assert_close
 from transformers import DebertaV2Config, DebertaV2Model
 
 from hsan import HSANConfig
-from hsan.deberta import ShortRangeAttention, shorten_attention
+from hsan.deberta_hsan import ShortRangeAttention, shorten_attention
 from hsan.layers_hsan import HyGAT, SelfAttention, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
 from hsan.runtime.onnx_deberta import FixedAttention, fix_attention
 from hsan.training.losses import IGNORED, answer_loss, distillation_loss, evidence_loss

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hsan import LABELS, HSANConfig, HSANError, HSANModel, HSANProcessor
-from hsan.limits import MAX_DOCUMENT_CHARS
+from hsan.text_limits import MAX_DOCUMENT_CHARS
 from hsan.training.examples import collate, source_examples, target_examples
 from hsan.training.losses import answer_loss
 from hsan.training.recipe import HSANStage, TargetStage

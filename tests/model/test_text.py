@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hsan.passages import Document, fold
-from hsan.prompts import factuality_question
-from hsan.sentences import MAX_SENTENCE_BYTES, language_of, split_sentences, tidy
+from hsan.prompts_hsan import factuality_question
+from hsan.text_passages import Document, fold
+from hsan.text_sentences import MAX_SENTENCE_BYTES, language_of, split_sentences, tidy
 
 FILLER = [f"Farmers in district {number} brought in their barley ahead of the rain." for number in range(200)]
 

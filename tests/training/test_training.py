@@ -16,8 +16,8 @@ from hsan.commands.main import main
 from hsan.runtime.names import PACKAGE
 from hsan.training import folds
 from hsan.training.calibration import fit_calibration
-from hsan.training.initial import pretrained_model
 from hsan.training.loop import Trainer
+from hsan.training.model_setup import pretrained_model
 from hsan.training.train_hsan import train_hsan
 
 

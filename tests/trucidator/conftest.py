@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hsan
-from hsan.prediction import Predictor
+from hsan.prediction_hsan import Predictor
 
 CUES = {"not": "CT-", "may": "PS+", "weather": "Uu"}
 

@@ -6,8 +6,8 @@ import torch
 
 import hsan
 from hsan.commands.display import show_clusters
-from hsan.commands.files import CROSSCHECK, read_records
 from hsan.commands.main import main
+from hsan.files import CROSSCHECK, read_records
 from hsan.processing_trucidator import MAX_AGAINST
 from hsan.training.clusters import Answer, labelled_clusters, learnable, read_articles
 from hsan.training.loop import Trainer

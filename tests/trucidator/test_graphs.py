@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 import torch
 
-from hsan.duplicates import group_by_shared_key, signature
-from hsan.graphs import document_edges, document_graph
+from hsan.graphs_trucidator import document_edges, document_graph
 from hsan.modeling_trucidator import GCN, MaxMeanPool, cluster_edges
+from hsan.text_duplicates import group_by_shared_key, signature
 
 TEXT = "The port reopened. Gulls flew. Yes, the port reopened early."
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .atomic import replacing
 from .limits import MAX_SHEET_ROWS
 from .rows import BadRow, Row

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ...errors import HSANError
-from ..terminal import inert
+from ..errors import HSANError
 from .rows import BadRow, RawRow, Row, parse_row
 from .sources import source_name
+from .terminal import inert
 from .text import read_text
 
 _COLUMNS = {"id": "id", "event": "event", "document": "document"}

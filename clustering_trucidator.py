@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .configuration_trucidator import TrucidatorConfig
-from .cues import NEGATION
-from .duplicates import group_by_shared_key
-from .graphs import DocumentGraph
+from .graphs_trucidator import DocumentGraph
 from .labels import LABELS, OPPOSITE
-from .prediction import Predictor
+from .prediction_hsan import Predictor
 from .processing_hsan import Record
-from .sentences import tidy
+from .text_cues import NEGATION
+from .text_duplicates import group_by_shared_key
+from .text_sentences import tidy
 
 REVERSED = [LABELS.index(OPPOSITE[label]) for label in LABELS]
 """Indexes label scores to give those of the event's negation."""

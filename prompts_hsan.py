@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .labels import LABELS
-from .sentences import Span, language_of
+from .text_sentences import Span, language_of
 
 _ORDER = ("Uu", "PS-", "CT-", "PS+", "CT+")  # as the paper asks them
 _OPTIONS = {

@@ -1,6 +1,6 @@
 """Limits on users' files. Each is far above real use, and is checked before memory is spent."""
 
-from ...errors import HSANError
+from ..errors import HSANError
 
 MAX_ROW_CHARS = 64_000_000
 """Room for the longest document with every character written as a JSON escape."""

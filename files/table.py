@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .encoding import choose_encoding
 from .header import Header
 from .json_rows import read_json

@@ -11,8 +11,8 @@ from typing import BinaryIO
 
 import chardet
 
-from ...errors import HSANError
-from ..terminal import say
+from ..errors import HSANError
+from .terminal import say
 
 # A file in one of these shows it in its first bytes.
 _EVIDENT = ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")

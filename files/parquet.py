@@ -7,7 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .header import Header
 from .limits import MAX_ROW_CHARS, check_expansion
 from .rows import RawRow

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from .files import Record
-from .files.writers import json_line
-from .terminal import say
+from ..files import Record
+from ..files.terminal import say
+from ..files.writers import json_line
 
 Show = Callable[[Record, str], None]
 """Presents a record, given its document."""

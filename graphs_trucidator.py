@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from .prediction import Reading
-from .sentences import Span
+from .prediction_hsan import Reading
+from .text_sentences import Span
 
 DOCUMENT_EVENT, SENTENCE, SENTENCE_EVENT = range(3)
 _MENTION = 0.5  # a sentence mentions the event if it resembles it this much, as a share of the closest one

@@ -8,11 +8,11 @@ from itertools import islice
 from pathlib import Path
 
 from ..errors import HSANError
-from ..runtime.sharding import Journal, Worker
-from .files import BadRow, Record, Row, Shape, check_output, write_records
-from .files.records import is_stream
+from ..files import BadRow, Record, Row, Shape, check_output, write_records
+from ..files.records import is_stream
+from ..files.terminal import ProgressBar, say
 from .output import Show, Tally, printer
-from .terminal import ProgressBar, say
+from .sharding import Journal, Worker
 
 BATCH_ROWS = 64
 BATCH_CHARS = 1_000_000

@@ -9,8 +9,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
-from ...errors import HSANError
-from ...labels import parse_label
+from ..errors import HSANError
+from ..labels import parse_label
 from .text import NOT_VALID_TEXT, is_valid_text
 
 _MAX_ERROR_CHARS = 700  # an error may quote a cell, and a cell may be a book

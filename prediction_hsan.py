@@ -9,8 +9,8 @@ import numpy as np
 
 from .errors import HSANError
 from .labels import LABELS
-from .passages import Document
 from .processing_hsan import Encoding, HSANProcessor, Record
+from .text_passages import Document
 
 _CHUNK = 256  # inputs encoded at once, which bounds memory
 _MIN_RELEVANCE = 0.2  # below this, nothing matches the event's words, and the whole text is read

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-from ...errors import HSANError
-from ...limits import MAX_DOCUMENT_CHARS
+from ..errors import HSANError
+from ..text_limits import MAX_DOCUMENT_CHARS
 from .encoding import choose_encoding
 from .limits import MAX_ROW_CHARS
 from .sources import as_file, naming, source_name

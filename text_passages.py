@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .cues import BACK_REFERENCE, HEDGE, NEGATION, THE_REPORT, VERDICT
-from .sentences import HAN, split_sentences, tidy
+from .text_cues import BACK_REFERENCE, HEDGE, NEGATION, THE_REPORT, VERDICT
+from .text_sentences import HAN, split_sentences, tidy
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _FUNCTION_WORD = re.compile(

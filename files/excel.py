@@ -12,7 +12,7 @@ from typing import Any
 import openpyxl
 from openpyxl.utils.escape import unescape
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .header import GridRow, Header, name_cells
 from .limits import MAX_SHEET_ROWS, check_expansion
 from .rows import RawRow, listing

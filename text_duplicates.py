@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from .passages import fold
+from .text_passages import fold
 
 _SHINGLE_BYTES = 12
 _SAMPLE_CHARS = 10_000

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .limits import MAX_PIPED_BYTES
 
 STDIN = "-"

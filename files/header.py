@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .limits import MAX_TITLE_ROWS
 from .rows import RawRow, column_key, listing
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import datasets
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .header import Header
 from .rows import RawRow, listing
 

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..terminal import inert, say
 from .limits import MAX_SHEET_CELL_CHARS
 from .shapes import Record, Shape, flat_columns, flatten
+from .terminal import inert, say
 
 Writer = Callable[[Path, Iterable[Record], Shape], None]
 

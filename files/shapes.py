@@ -11,7 +11,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ...labels import LABELS
+from ..labels import LABELS
 
 Record = dict[str, Any]
 Shape = Mapping[str, Any]

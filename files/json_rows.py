@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from ...errors import HSANError
+from ..errors import HSANError
 from .limits import MAX_ROW_CHARS, ROW_TOO_LONG
 from .rows import RawRow
 from .text import numbered_lines, open_text
