@@ -1,6 +1,6 @@
 """Does this document say that this event happened? Event factuality in English and Chinese."""
 
-if __package__:  # pytest also imports this file, outside its package
+if __name__ == "hsan":  # pytest also imports this file, under the name of its folder
     from .configuration_hsan import HSANConfig
     from .configuration_trucidator import TrucidatorConfig
     from .errors import HSANError

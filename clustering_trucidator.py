@@ -11,7 +11,7 @@ from .configuration_trucidator import TrucidatorConfig
 from .graphs_trucidator import DocumentGraph
 from .labels import LABELS, OPPOSITE
 from .prediction_hsan import Predictor
-from .processing_hsan import Record
+from .records import Record
 from .text_cues import NEGATION
 from .text_duplicates import group_by_shared_key
 from .text_sentences import tidy

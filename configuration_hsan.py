@@ -1,23 +1,18 @@
 """The configuration of an HSAN model."""
 
+from typing import Any
+
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.activations import ACT2FN
 from transformers.configuration_utils import SubConfigSpec
 
 from .errors import HSANError
+from .formats import FORMAT_VERSION, check_format, upgrade_hsan_config
 from .labels import LABELS
 
-FORMAT_VERSION = 1
 TASK = "event-factuality"
+PIPELINES = {TASK: {"impl": "pipeline_hsan.EventFactualityPipeline", "pt": ["AutoModel"], "type": "text"}}
 _COUNTS = ("passage_tokens", "adapter_size", "num_views", "num_heads", "num_hyperedges", "num_spans")
-
-
-def check_format(version: int) -> None:
-    """Refuse a stored model or checkpoint from a later hsan."""
-    if version > FORMAT_VERSION:
-        raise HSANError(
-            f"format version {version} is newer than this hsan reads ({FORMAT_VERSION}): upgrade it"
-        )
 
 
 class HSANConfig(PreTrainedConfig):
@@ -38,12 +33,20 @@ class HSANConfig(PreTrainedConfig):
         num_views, num_heads, num_hyperedges, num_spans: Eq. 4, Eq. 2 and 9, Eq. 7 and Eq. 12.
         use_shared_adapter, use_source_adapter, use_target_adapter, use_spectral, use_attention, use_hygat,
             use_spans: Switches for the ablations.
+        use_attribution: Whether the model points at the cue and at the speaker.
         readout_activation: The activation of the backbone's NLI head, which the "pair" prompt starts from.
         calibration_temperature, calibration_bias: Scores are softmax(logits / temperature + bias).
     """
 
     model_type = "hsan"
     sub_configs_defaults = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert")}  # noqa: RUF012
+
+    keys_to_ignore_at_inference = [  # noqa: RUF012  (Trainer then gathers the label logits alone)
+        "answer_logits",
+        "span_logits",
+        "attribution_logits",
+        "last_hidden_state",
+    ]
 
     format_version: int = FORMAT_VERSION
     encoder_config: dict | PreTrainedConfig | None = None
@@ -70,6 +73,7 @@ class HSANConfig(PreTrainedConfig):
     use_attention: bool = True
     use_hygat: bool = True
     use_spans: bool = True
+    use_attribution: bool = True
     readout_activation: str = "tanh"
 
     calibration_temperature: float = 1.0
@@ -92,6 +96,10 @@ class HSANConfig(PreTrainedConfig):
         self.label2id = {label: index for index, label in enumerate(LABELS)}
         super().__post_init__(**kwargs)
 
+    @classmethod
+    def from_dict(cls, config_dict: dict[str, Any], **kwargs: Any) -> Any:
+        return super().from_dict(upgrade_hsan_config(config_dict), **kwargs)
+
     @property
     def hidden_size(self) -> int:
         return self.encoder_config.hidden_size  # type: ignore[union-attr]
@@ -100,3 +108,6 @@ class HSANConfig(PreTrainedConfig):
     def spectral_length(self) -> int:
         """The fixed length of every Fourier transform: room for the longest input and the option states."""
         return self.max_length + len(LABELS)
+
+
+HSANConfig.register_for_auto_class()

@@ -2,8 +2,8 @@
 
 from transformers import PreTrainedConfig
 
-from .configuration_hsan import FORMAT_VERSION, check_format
 from .errors import HSANError
+from .formats import FORMAT_VERSION, check_format
 
 
 class TrucidatorConfig(PreTrainedConfig):

@@ -10,6 +10,9 @@ LABELS = ("CT+", "CT-", "PS+", "PS-", "Uu")
 SCORED_LABELS = LABELS[:3]
 """The labels that MacF and MicF cover."""
 
+ROLES = ("cue", "said_by")
+"""The spans that explain a label: the words that deny, hedge or confirm, and whose word it is."""
+
 MEANINGS = dict(zip(LABELS, ("fact", "denied", "possible", "unlikely", "not stated"), strict=True))
 
 OPPOSITE = {"CT+": "CT-", "CT-": "CT+", "PS+": "PS-", "PS-": "PS+", "Uu": "Uu"}

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from .configuration_hsan import HSANConfig
+from .labels import ROLES
 
 MASKED = -1e4
 """The logit of a position that cannot be chosen. Finite, so that it is safe in every precision."""
@@ -25,6 +26,17 @@ def _split_heads(states: Tensor, heads: int) -> Tensor:
 
 def _join_heads(states: Tensor) -> Tensor:
     return states.transpose(1, 2).flatten(2)
+
+
+class NearZeroLinear(nn.Linear):
+    """A linear map that starts close to zero.
+
+    A way of starting needs a class of its own, as transformers initialises only modules that hold parameters.
+    """
+
+
+class XavierLinear(nn.Linear):
+    """A linear map that starts by keeping the variance of its input."""
 
 
 class SpectralLayer(nn.Module):
@@ -56,7 +68,7 @@ class SelfAttention(nn.Module):
     def __init__(self, width: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.projection = nn.Linear(width, 3 * width, bias=False)
+        self.projection = XavierLinear(width, 3 * width, bias=False)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         query, key, value = (_split_heads(part, self.heads) for part in self.projection(states).chunk(3, -1))
@@ -70,8 +82,10 @@ class HyGAT(nn.Module):
         super().__init__()
         self.heads = heads
         self.selector = nn.Linear(width, hyperedges)
-        self.projection = nn.Linear(width, width, bias=False)
-        self.alpha = nn.Linear(width // heads, 2, bias=False)  # Eq. 8's α: its half for keys, and for queries
+        self.projection = XavierLinear(width, width, bias=False)
+        self.alpha = XavierLinear(
+            width // heads, 2, bias=False
+        )  # Eq. 8's α: its half for keys, and for queries
 
     def forward(self, states: Tensor, mask: Tensor, context_mask: Tensor) -> Tensor:
         probability = self.selector(states).sigmoid()
@@ -91,6 +105,26 @@ class HyGAT(nn.Module):
         return states + _join_heads(update) / members.shape[-1]
 
 
+def _pointable(context_mask: Tensor) -> Tensor:
+    """(batch, position, 1): the document's tokens, and the first token, which stands for "nowhere"."""
+    positions = torch.arange(context_mask.shape[1], device=context_mask.device)
+    return ((context_mask > 0) | (positions == 0))[..., None]
+
+
+class AttributionLayer(nn.Module):
+    """Points at the cue and at the speaker. It is ours, not the paper's."""
+
+    def __init__(self, hidden_size: int, width: int) -> None:
+        super().__init__()
+        self.ffn = nn.Sequential(nn.Linear(hidden_size, width), nn.GELU())
+        self.bounds = nn.Linear(width, 2 * len(ROLES), bias=False)
+
+    def forward(self, states: Tensor, context_mask: Tensor) -> Tensor:
+        """Return logits (batch, position, role, start or end)."""
+        logits = self.bounds(self.ffn(states)).masked_fill(~_pointable(context_mask), MASKED)
+        return torch.stack([logits[..., 0::2], logits[..., 1::2]], -1)
+
+
 class SpanLayer(nn.Module):
     """Eq. 10 to 12: where in the document each span starts and ends. The first token stands for "nowhere"."""
 
@@ -102,8 +136,7 @@ class SpanLayer(nn.Module):
     def forward(self, states: Tensor, context_mask: Tensor) -> tuple[Tensor, Tensor]:
         """Return logits (batch, position, span, start or end), and the mask of the positions in any span."""
         positions = torch.arange(states.shape[1], device=states.device)[None, :, None]
-        allowed = (context_mask[..., None] > 0) | (positions == 0)
-        logits = self.bounds(self.ffn(states)).masked_fill(~allowed, MASKED)
+        logits = self.bounds(self.ffn(states)).masked_fill(~_pointable(context_mask), MASKED)
         start, end = logits[..., 0::2], logits[..., 1::2]
 
         first = start.argmax(1, keepdim=True)
@@ -121,7 +154,7 @@ class Adapter(nn.Module):
         super().__init__()
         self.down = nn.Linear(config.hidden_size, config.adapter_size)
         self.dropout = nn.Dropout(config.adapter_dropout)
-        self.up = nn.Linear(config.adapter_size, config.hidden_size)
+        self.up = NearZeroLinear(config.adapter_size, config.hidden_size)
 
     def rejoin(self, states: Tensor, branch: Tensor) -> Tensor:
         return states + self.up(self.dropout(F.gelu(branch)))

@@ -8,37 +8,48 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor, nn
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.activations import ACT2FN
 from transformers.utils import ModelOutput
 
-from .configuration_hsan import HSANConfig
+from .configuration_hsan import PIPELINES, HSANConfig
 from .deberta_hsan import shorten_attention
 from .labels import LABELS
-from .layers_hsan import MASKED, Adapter, HyGAT, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
+from .layers_hsan import (
+    MASKED,
+    AttributionLayer,
+    NearZeroLinear,
+    SharedAdapter,
+    SpanLayer,
+    SpectralLayer,
+    TaskAdapter,
+    XavierLinear,
+)
 from .pipeline_hsan import EventFactualityPipeline  # noqa: F401  (remote code travels only if imported here)
 from .prediction_hsan import Predictor
-from .processing_hsan import HSANProcessor
-
-HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+from .processing_hsan import HSANProcessor, has_tokenizer, hub_options
 
 
 @dataclass
 class HSANOutput(ModelOutput):
     """
     Args:
+        loss: The cross-entropy of `logits`, if `labels` were given.
         logits: (batch, choice). The choices are the options, or the tokens in extractive source training.
         answer_logits: (batch, choice, bound): a start and an end logit with Ext, one logit with Mch.
-        teacher_logits: `answer_logits` by the source path, detached. Given only in target training.
+        teacher_logits: `answer_logits` by the source path. Given only in target training.
         span_logits: (batch, token, span, start or end), if the model extracts spans.
+        attribution_logits: (batch, token, cue or speaker, start or end), if the model has that head.
         last_hidden_state: (batch, token, width).
     """
 
+    loss: Tensor | None = None
     logits: Tensor | None = None
     answer_logits: Tensor | None = None
     teacher_logits: Tensor | None = None
     span_logits: Tensor | None = None
+    attribution_logits: Tensor | None = None
     last_hidden_state: Tensor | None = None
 
 
@@ -87,18 +98,20 @@ class HSANModel(PreTrainedModel, Predictor):
         self.target_adapter = TaskAdapter(config) if config.use_target_adapter else None
         self.source_head = nn.Linear(config.hidden_size, bounds, bias=False)  # a softmax would cancel a bias
         self.target_head = nn.Linear(config.hidden_size, bounds, bias=False)
+        self.attribution_layer = (
+            AttributionLayer(config.hidden_size, config.adapter_size) if config.use_attribution else None
+        )
         self.post_init()
 
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
-        if isinstance(module, Adapter):
-            init.normal_(module.up.weight, std=1e-3)
+        if isinstance(module, NearZeroLinear):
+            init.normal_(module.weight, std=1e-3)
+        elif isinstance(module, XavierLinear):
+            init.xavier_uniform_(module.weight)
         elif isinstance(module, SpectralLayer):
             init.normal_(module.filter, std=0.02)
-        elif isinstance(module, HyGAT):
-            init.xavier_uniform_(module.projection.weight)
-            init.xavier_uniform_(module.alpha.weight)
         elif isinstance(module, LabelOptions):
             init.normal_(module.embeddings, std=0.02)
 
@@ -109,13 +122,15 @@ class HSANModel(PreTrainedModel, Predictor):
         context_mask: Tensor,
         token_type_ids: Tensor | None = None,
         option_positions: Tensor | None = None,
+        labels: Tensor | None = None,
         domain: str = "target",
     ) -> HSANOutput:
-        """Run a batch that `HSANProcessor.collate` made.
+        """Run a batch that `HSANProcessor` made.
 
         Args:
             context_mask: 1 on the document's tokens.
             option_positions: (batch, option, first or last token) of the options in the text; -1 pads.
+            labels: (batch,): each row's label, as its place in `LABELS`.
             domain: "target" for factuality, "source" for reading comprehension.
         """
         segments = {} if token_type_ids is None else {"token_type_ids": token_type_ids}
@@ -144,21 +159,23 @@ class HSANModel(PreTrainedModel, Predictor):
 
         teacher = span_logits = None
         if self.training:
-            teacher = self._score_options(self.source_head, states, option_positions).detach()
+            teacher = self._score_options(self.source_head, states, option_positions)
         if self.span_layer is not None:
             span_logits, inside = self.span_layer(states[:, lead:], context[:, lead:])
-            mask = mask * (
-                1 - context + context * nn.functional.pad(inside.to(mask.dtype), (lead, 0))
-            )  # Eq. 13
+            inside = nn.functional.pad(inside.to(mask.dtype), (lead, 0))
+            mask = mask * (1 - context + context * inside)  # Eq. 13
         if self.target_adapter is not None:
             states = self.target_adapter(states, mask, context)
         answer = self._score_options(self.target_head, states, option_positions)
+        logits, states, context = answer.mean(-1), states[:, lead:], context[:, lead:]
         return HSANOutput(
-            logits=answer.mean(-1),
+            loss=None if labels is None else nn.functional.cross_entropy(logits.float(), labels),
+            logits=logits,
             answer_logits=answer,
             teacher_logits=teacher,
             span_logits=span_logits,
-            last_hidden_state=states[:, lead:],
+            attribution_logits=self.attribution_layer(states, context) if self.attribution_layer else None,
+            last_hidden_state=states,
         )
 
     def _score_options(self, head: nn.Linear, states: Tensor, positions: Tensor | None) -> Tensor:
@@ -181,17 +198,22 @@ class HSANModel(PreTrainedModel, Predictor):
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, *args: Any, **kwargs: Any) -> Any:
-        """Load the model together with its processor, so that `predict` works."""
+        """Load the model, with its processor if it was saved with one. `predict` needs that."""
         loaded = super().from_pretrained(name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
-        hub_options = {name: kwargs[name] for name in HUB_OPTIONS if kwargs.get(name) is not None}
-        tokenizer = AutoTokenizer.from_pretrained(
-            name_or_path, config=model.config.encoder_config, **hub_options
-        )
-        model.processor = HSANProcessor(tokenizer, model.config)
+        if has_tokenizer(name_or_path, **kwargs):
+            model.processor = HSANProcessor.from_pretrained(
+                name_or_path, config=model.config, **hub_options(kwargs)
+            )
         return loaded
 
-    def save_pretrained(self, folder: str | Path, **kwargs: Any) -> None:
-        """Save the model together with its tokenizer."""
-        self.processor.tokenizer.save_pretrained(folder)
-        super().save_pretrained(folder, **kwargs)
+    def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> None:
+        """Save the model with its processor, if it has one, and with the code that loads both."""
+        self.config.auto_map = {"AutoProcessor": "processing_hsan.HSANProcessor"}
+        self.config.custom_pipelines = PIPELINES
+        if hasattr(self, "processor") and kwargs.get("is_main_process", True):
+            self.processor.save_text_tools(save_directory)
+        super().save_pretrained(save_directory, **kwargs)
+
+
+HSANModel.register_for_auto_class("AutoModel")

@@ -15,10 +15,11 @@ from .clustering_trucidator import Article, Cluster, form_clusters
 from .configuration_trucidator import TrucidatorConfig
 from .graphs_trucidator import DOCUMENT_EVENT, SENTENCE
 from .labels import LABELS
-from .modeling_hsan import HUB_OPTIONS, HSANModel
+from .modeling_hsan import HSANModel
 from .prediction_hsan import Predictor
-from .processing_hsan import Record
+from .processing_hsan import hub_options
 from .processing_trucidator import TrucidatorProcessor
+from .records import Record
 
 READER = "reader"
 
@@ -202,7 +203,7 @@ class TrucidatorModel(PreTrainedModel):
     ) -> Any:
         """Load the graphs, and the reader beside them unless one is given."""
         model = super().from_pretrained(name_or_path, *args, **kwargs)
-        options = {name: kwargs[name] for name in HUB_OPTIONS if kwargs.get(name) is not None}
+        options = hub_options(kwargs)
         options["subfolder"] = Path(options.get("subfolder", ""), READER).as_posix()
         model.reader = reader or HSANModel.from_pretrained(name_or_path, **options)
         return model.eval()

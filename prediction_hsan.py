@@ -1,37 +1,26 @@
 """From (event, document) pairs to records, over any back end."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import overload
 
 import numpy as np
 
+from .decoding_hsan import Reading, attributions, label_scores, sentence_scores
+from .encoding_hsan import InputEncoder
 from .errors import HSANError
 from .labels import LABELS
-from .processing_hsan import Encoding, HSANProcessor, Record
+from .records import Record
 from .text_passages import Document
 
 _CHUNK = 256  # inputs encoded at once, which bounds memory
 _MIN_RELEVANCE = 0.2  # below this, nothing matches the event's words, and the whole text is read
 
 
-@dataclass
-class Reading:
-    """What the model made of one passage."""
-
-    event: str
-    document: Document
-    encoding: Encoding
-    scores: np.ndarray
-    evidence: dict[int, float]
-    states: np.ndarray | None
-
-
 class Predictor:
     """Gives `predict` to anything that has a `processor` and can `run` a batch."""
 
-    processor: HSANProcessor
+    processor: InputEncoder
     batch_tokens = 1024  # larger batches are no faster on a CPU, and pad more
 
     def run(self, batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
@@ -50,8 +39,8 @@ class Predictor:
         """Say how a document presents an event.
 
         Two strings give a record; two lists give a list of records, and so does a list with one string. A
-        record has `event`, `label`, `scores` and `evidence`, or only `error` if the pair cannot be judged.
-        With `read_all`, the model reads every sentence, not only those that resemble the event.
+        record has `event`, `label`, `scores`, `evidence`, `cue` and `said_by`, or only `error` if the pair
+        cannot be judged. With `read_all`, the model considers every sentence.
         """
         single = not (_is_many(event) or _is_many(document))
         count = 1 if single else len(event if _is_many(event) else document)
@@ -64,12 +53,16 @@ class Predictor:
     def record(self, reading: Reading | HSANError) -> Record:
         if isinstance(reading, HSANError):
             return {"error": str(reading)}
-        return self.processor.decode(reading.event, reading.document, reading.scores, reading.evidence)
+        return reading.record(self.processor.config.num_spans)
 
     def read(
         self, events: Sequence, documents: Sequence, read_all: bool = False, states: bool = False
     ) -> Iterator[Reading | HSANError]:
         """Yield, in order, each pair's reading or why it has none. `states` keeps token states."""
+        if not hasattr(self, "processor"):
+            raise HSANError(
+                "this model has no processor: set model.processor = HSANProcessor(tokenizer, config)"
+            )
         pairs = zip(events, documents, strict=True)
         while chunk := list(islice(pairs, _CHUNK)):
             yield from self._read_chunk(chunk, {}, read_all, states)
@@ -114,7 +107,7 @@ class Predictor:
     ) -> list[Reading]:
         processor = self.processor
         encodings = [processor.encode_passage(*passage) for passage in passages]
-        wanted = ["logits", "span_logits", *(["last_hidden_state"] if states else [])]
+        wanted = ["logits", "span_logits", "attribution_logits", *(["last_hidden_state"] if states else [])]
         readings = {}
         for rows in batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens):
             output = self.run(processor.collate([encodings[row] for row in rows]), wanted)
@@ -122,12 +115,15 @@ class Predictor:
                 (event, document, sentences), encoding = passages[row], encodings[row]
                 relevance = document.relevance(event)
                 if "span_logits" in output:
-                    evidence = processor.sentence_scores(encoding, output["span_logits"][place], relevance)
+                    evidence = sentence_scores(encoding, output["span_logits"][place], relevance)
                 else:
                     evidence = dict(zip(sentences, relevance[sentences].tolist(), strict=True))
-                scores = processor.scores(output["logits"][place])
+                scores = label_scores(processor.config, output["logits"][place])
                 hidden = output["last_hidden_state"][place, : len(encoding)] if states else None
-                readings[row] = Reading(event, document, encoding, scores, evidence, hidden)
+                roles = {}
+                if "attribution_logits" in output:
+                    roles = attributions(encoding, document, output["attribution_logits"][place])
+                readings[row] = Reading(event, document, encoding, scores, evidence, roles, hidden)
         return [readings[row] for row in range(len(passages))]
 
 

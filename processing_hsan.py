@@ -1,220 +1,121 @@
-"""Text to tensors, and tensors to records. Training, the pipeline and every back end share this processor."""
+"""HSAN's processor, as transformers knows one: `AutoProcessor` loads it, and `Trainer` takes its batches."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self
 
-import numpy as np
-from transformers import PreTrainedTokenizerBase
+import tokenizers
+from transformers import AutoTokenizer, BatchFeature, PreTrainedTokenizerBase
+from transformers.dynamic_module_utils import custom_object_save
+from transformers.utils import PushToHubMixin, cached_file
 
 from .configuration_hsan import HSANConfig
+from .encoding_hsan import InputEncoder, pad
 from .errors import HSANError
-from .labels import LABELS
-from .prompts_hsan import factuality_question
-from .text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
-from .text_passages import Document
-from .text_sentences import Span, is_blank, language_of, tidy
 
-Record = dict[str, Any]
-
-_MIN_EVIDENCE_SCORE = 0.25
-_UNLIKE_LOSS = 0.35  # of its evidence score, for a sentence with none of the event's wording
+_HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
+_MIN_VOCABULARY = 16
 
 
-@dataclass
-class Encoding:
-    """One input of the model.
+class HSANProcessor(InputEncoder, PushToHubMixin):
+    """Turns events and documents into the model's arguments. Of a long document it takes a passage."""
 
-    Attributes:
-        context: The context's first token, and the one after its last.
-        offsets: (token, 2): the characters of each context token, within the context.
-        options: Each option's first and last token, where the options are in the text.
-        sentences: For a passage, each sentence's index in the document, with its range of tokens.
-    """
+    _auto_class = "AutoProcessor"
 
-    input_ids: np.ndarray
-    token_type_ids: np.ndarray | None
-    context: Span
-    offsets: np.ndarray
-    options: list[Span]
-    sentences: dict[int, Span] = field(default_factory=dict)
-
-    def __len__(self) -> int:
-        return len(self.input_ids)
-
-    def tokens_of(self, start: int, end: int) -> Span:
-        """The range of the tokens that hold context[start:end]. It is empty if there are none."""
-        return _token_range(self.offsets, start, end, self.context[0])
-
-
-class HSANProcessor:
     def __init__(self, tokenizer: PreTrainedTokenizerBase, config: HSANConfig) -> None:
+        if tokenizer.vocab_size < _MIN_VOCABULARY:
+            # What transformers returns, with no error, when it finds none of a tokenizer's files.
+            raise HSANError(f"the tokenizer of {tokenizer.name_or_path} has no words: its files are missing")
         self.tokenizer, self.config = tokenizer, config
+        self.pad_token_id, self.sep_token = tokenizer.pad_token_id, tokenizer.sep_token
 
-    def count_tokens(self, text: str) -> int:
-        return len(self.tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"])
+    def __call__(
+        self,
+        events: str | Sequence[str],
+        documents: str | Sequence[str],
+        return_tensors: str | None = None,
+        padding: bool | str = True,
+    ) -> BatchFeature:
+        """Encode pairs as a batch. A single event or document meets every item of the other side.
 
-    def check(self, event: str, document: str) -> None:
-        """Raise an error that names the cause, if this pair cannot be judged."""
-        for name, text, limit in (
-            ("event", event, MAX_EVENT_CHARS),
-            ("document", document, MAX_DOCUMENT_CHARS),
-        ):
-            if not isinstance(text, str):
-                raise HSANError(f"the {name} must be text, not {type(text).__name__}")
-            if len(text) > limit:
-                raise HSANError(
-                    f"the {name} is too long: {len(text):,} characters, and the limit is {limit:,}"
-                )
-            if is_blank(text):
-                raise HSANError(f"the {name} is blank")
-            if "zh" not in self.config.languages and language_of(text) == "zh":
-                raise HSANError(
-                    f"the {name} is in Chinese, and this model reads only English: use the default"
-                )
-        if (tokens := self.count_tokens(tidy(event))) > self.config.max_event_tokens:
-            raise HSANError(
-                f"the event is too long: {tokens} tokens, and this model's limit is "
-                f"{self.config.max_event_tokens}; state it in one short clause"
-            )
-
-    def index(self, text: str) -> Document:
-        document = Document(text, self.count_tokens)
-        if not len(document):
-            raise HSANError("the document is blank")
-        return document
-
-    def budget(self, event: str, passage_tokens: int | None = None) -> int:
-        """The tokens that a passage may take beside the question about `event`."""
-        return min(passage_tokens or self.config.passage_tokens, self.room(self._question(event)[0]))
-
-    def room(self, question: str) -> int:
-        """The tokens that one input leaves for a context beside `question`."""
-        taken = self.count_tokens(question) + self.tokenizer.num_special_tokens_to_add(pair=True)
-        return self.config.max_length - taken
-
-    def encode(self, question: str, context: str, options: Sequence[Span] = ()) -> Encoding:
-        """Eq. 1, or (context, question) with the "pair" prompt. `options` are spans of the question."""
-        side = int(self.config.prompt == "paper")  # where the context goes
-        encoded = self.tokenizer(
-            *((question, context) if side else (context, question)),
-            return_offsets_mapping=True,
-            verbose=False,
-        )
-        # Callers size the context, so this cut is a last guard. The tokenizer's own is not safe in threads.
-        sides = np.array(encoded.sequence_ids())
-        excess = np.flatnonzero(sides == side)[::-1][: max(0, len(sides) - self.config.max_length)]
-        columns = {name: np.delete(values, excess, 0) for name, values in encoded.items()}
-        offsets, sides = columns["offset_mapping"], np.delete(sides, excess)
-        inside, asked = np.flatnonzero(sides == side), np.flatnonzero(sides == 1 - side)
-        ranges = [_token_range(offsets[asked], *option, int(asked[0])) for option in options]
-        return Encoding(
-            input_ids=columns["input_ids"],
-            token_type_ids=columns.get("token_type_ids") if self.uses_token_types else None,
-            context=(int(inside[0]), int(inside[-1]) + 1) if len(inside) else (0, 0),
-            offsets=offsets[inside],
-            options=[(start, end - 1) for start, end in ranges],
-        )
-
-    def encode_passage(self, event: str, document: Document, sentences: Sequence[int]) -> Encoding:
-        """The input that asks about `event` on these sentences of the document."""
-        passage, spans = "", {}
-        for index in sentences:
-            text = document.sentence(index)
-            spans[index] = (len(passage), len(passage) + len(text))
-            passage += text + _separator(text)
-        question, options = self._question(event)
-        encoding = self.encode(question, passage.rstrip(), options)
-        encoding.sentences = {index: encoding.tokens_of(*span) for index, span in spans.items()}
-        return encoding
-
-    def collate(self, encodings: Sequence[Encoding]) -> dict[str, np.ndarray]:
-        """The model's arguments for a batch, padded on the right."""
-        lengths = np.array([len(encoding) for encoding in encodings])
-        contexts = np.array([encoding.context for encoding in encodings])
-        positions = np.arange(lengths.max())
-        batch = {
-            "input_ids": pad([encoding.input_ids for encoding in encodings], self.tokenizer.pad_token_id),
-            "attention_mask": (positions < lengths[:, None]).astype(np.int64),
-            "context_mask": ((contexts[:, :1] <= positions) & (positions < contexts[:, 1:])).astype(np.int64),
-        }
-        if encodings[0].token_type_ids is not None:
-            batch["token_type_ids"] = pad([encoding.token_type_ids for encoding in encodings], 0)
-        if encodings[0].options:
-            batch["option_positions"] = pad([encoding.options for encoding in encodings], -1)
-        return batch
-
-    def scores(self, logits: np.ndarray) -> np.ndarray:
-        """Calibrated probabilities of the five labels."""
-        return softmax(logits / self.config.calibration_temperature + np.array(self.config.calibration_bias))
-
-    def sentence_scores(
-        self, encoding: Encoding, span_logits: np.ndarray, relevance: np.ndarray
-    ) -> dict[int, float]:
-        """For each sentence of a passage, how surely it is evidence: the chance that a span lies in it.
-
-        The first span is taught the deciding sentence, so later ones count for less. So does a sentence with
-        less of the event's wording, by `relevance`, than another in the passage.
+        `padding` is True for the longest row's length, "max_length" for the config's, or False for none.
         """
-        mass = softmax(span_logits, axis=0).mean(-1) / np.arange(1, span_logits.shape[1] + 1)
-        closest = max(relevance[list(encoding.sentences)].max(), 1e-9)
-        return {
-            index: float(
-                (1 - np.prod(1 - mass[start:end].sum(0)))
-                * (1 - _UNLIKE_LOSS * (1 - relevance[index] / closest))
-            )
-            for index, (start, end) in encoding.sentences.items()
-        }
+        count = max((len(side) for side in (events, documents) if not isinstance(side, str)), default=1)
+        sides = [[side] * count if isinstance(side, str) else side for side in (events, documents)]
+        if len(sides[0]) != len(sides[1]):
+            raise HSANError(f"got {len(sides[0])} events and {len(sides[1])} documents: give one for each")
+        rows = []
+        for event, text in zip(*sides, strict=True):
+            self.check(event, text)
+            document = self.index(text)
+            sentences = document.select(document.relevance(event), self.budget(event))
+            batch = self.collate([self.encode_passage(event, document, sentences)])
+            rows.append({name: values[0].tolist() for name, values in batch.items()})
+        return self.pad(rows, padding, return_tensors=return_tensors)
 
-    def decode(
-        self, event: str, document: Document, scores: np.ndarray, evidence: dict[int, float]
-    ) -> Record:
-        """The record for a pair. Only a `Uu` can be without evidence."""
-        label = LABELS[int(scores.argmax())]
-        ranked = sorted(evidence, key=evidence.__getitem__, reverse=True)[: self.config.num_spans]
-        shown = [index for index in ranked if evidence[index] >= _MIN_EVIDENCE_SCORE]
-        spans = {index: document.spans[index] for index in shown or ([] if label == "Uu" else ranked[:1])}
-        return {
-            "event": event,
-            "label": label,
-            "scores": dict(zip(LABELS, scores.tolist(), strict=True)),
-            "evidence": [
-                {"start": start, "end": end, "text": document.text[start:end], "score": evidence[index]}
-                for index, (start, end) in spans.items()
-            ],
-        }
+    def pad(
+        self,
+        rows: Sequence[Mapping[str, Any]],
+        padding: bool | str = True,
+        max_length: int | None = None,
+        pad_to_multiple_of: int | None = None,
+        return_tensors: str | None = None,
+    ) -> BatchFeature:
+        """Make a batch of encoded rows, as `DataCollatorWithPadding(processor)` asks. Other columns pass."""
+        columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
+        if padding and rows:
+            length = (max_length or self.config.max_length) if padding == "max_length" else 0
+            length = max(length, *map(len, columns["input_ids"]))
+            length += -length % (pad_to_multiple_of or 1)
+            for name in columns.keys() & {"input_ids", "attention_mask", "context_mask", "token_type_ids"}:
+                filler = self.pad_token_id if name == "input_ids" else 0
+                columns[name] = pad(columns[name], filler, length).tolist()
+        return BatchFeature(columns, tensor_type=return_tensors)
 
-    @property
-    def uses_token_types(self) -> bool:
-        return getattr(self.config.encoder_config, "type_vocab_size", 0) > 1
+    def tokenize(self, text: str, pair: str | None = None, special: bool = True) -> tokenizers.Encoding:
+        encoded = self.tokenizer(
+            [text], None if pair is None else [pair], add_special_tokens=special, verbose=False
+        )
+        return encoded.encodings[0]
 
-    def _question(self, event: str) -> tuple[str, list[Span]]:
-        if self.config.prompt == "pair":
-            return tidy(event), []
-        return factuality_question(tidy(event), self.config.head, self.tokenizer.sep_token)
+    @classmethod
+    def from_pretrained(
+        cls, name_or_path: str | Path, config: HSANConfig | None = None, **kwargs: Any
+    ) -> Self:
+        """Load a stored model's processor. An adapter has no tokenizer, and takes its backbone's."""
+        options = hub_options(kwargs)
+        config = config or HSANConfig.from_pretrained(name_or_path, **options)
+        if config.backbone_name and not has_tokenizer(name_or_path, **options):
+            name_or_path = config.backbone_name
+            options = {
+                name: value for name, value in options.items() if name not in ("revision", "subfolder")
+            }
+        return cls(
+            AutoTokenizer.from_pretrained(name_or_path, config=config.encoder_config, **options), config
+        )
+
+    def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> None:
+        """Save the processor with its config and code. In a model's folder, the model's config stays."""
+        self.save_text_tools(save_directory)
+        custom_object_save(self, save_directory, config=self.config)
+        if not Path(save_directory, "config.json").exists():
+            self.config.save_pretrained(save_directory)
+
+    def save_text_tools(self, folder: str | Path) -> None:
+        """Save all that the processor holds but its config."""
+        self.tokenizer.save_pretrained(folder)
+
+    @classmethod
+    def register_for_auto_class(cls, auto_class: str = "AutoProcessor") -> None:
+        """`AutoProcessor` calls this on remote code."""
+        cls._auto_class = auto_class
 
 
-def pad(rows: Sequence[Any], value: int) -> np.ndarray:
-    """Stack integer arrays that differ in their first dimension."""
-    padded = np.full((len(rows), max(map(len, rows)), *np.shape(rows[0])[1:]), value, np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
-    return padded
+def hub_options(kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """Those arguments of a `from_pretrained` call that say where its files are."""
+    return {name: kwargs[name] for name in _HUB_OPTIONS if kwargs.get(name) is not None}
 
 
-def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
-    powers = np.exp(logits.astype(np.float64) - logits.max(axis, keepdims=True))
-    return powers / powers.sum(axis, keepdims=True)
-
-
-def _token_range(offsets: np.ndarray, start: int, end: int, first_token: int) -> Span:
-    hits = np.flatnonzero((offsets[:, 0] < end) & (offsets[:, 1] > start)) + first_token
-    return (int(hits[0]), int(hits[-1]) + 1) if len(hits) else (0, 0)
-
-
-def _separator(sentence: str) -> str:
-    """What follows a sentence in a passage. A headline gets the full stop that it lacks."""
-    chinese = language_of(sentence) == "zh"
-    if sentence[-1:].isalnum():
-        return "。" if chinese else ". "
-    return "" if chinese else " "
+def has_tokenizer(name_or_path: str | Path, **kwargs: Any) -> bool:
+    options = hub_options(kwargs) | {"_raise_exceptions_for_missing_entries": False}
+    return cached_file(name_or_path, "tokenizer_config.json", **options) is not None

@@ -6,11 +6,12 @@ from itertools import islice
 import numpy as np
 
 from .clustering_trucidator import Article, Cluster, event_key
+from .decoding_hsan import softmax
 from .errors import HSANError
 from .graphs_trucidator import document_graph
 from .labels import LABELS
 from .prediction_hsan import Predictor
-from .processing_hsan import Record, softmax
+from .records import Record
 from .text_duplicates import signature
 
 MAX_AGAINST = 10

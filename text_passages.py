@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .text_cues import BACK_REFERENCE, HEDGE, NEGATION, THE_REPORT, VERDICT
-from .text_sentences import HAN, split_sentences, tidy
+from .text_sentences import HAN, split_sentences, tidy, tidy_offsets
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _FUNCTION_WORD = re.compile(
@@ -47,6 +47,11 @@ class Document:
         if index not in self._sentences:
             self._sentences[index] = tidy(self.text[slice(*self.spans[index])])
         return self._sentences[index]
+
+    def offsets(self, index: int) -> np.ndarray:
+        """For each character of `sentence(index)`, its offset in `text`. They never decrease."""
+        start, end = self.spans[index]
+        return start + np.array(tidy_offsets(self.text[start:end]))
 
     def size(self, index: int) -> int:
         """A sentence's length in tokens."""

@@ -30,6 +30,7 @@ _OPEN_LINE = re.compile(
 _OPEN_CHINESE_LINE = re.compile(rf"(?:[不未没沒]|(?<=[^\r\n]{{8}})[，。][^\r\n]*[{HAN}])\Z")
 _CLAUSE_ENDS = (re.compile(r"[;；]"), re.compile(r"[，：、]|[,:](?=\s)"), re.compile(r"\s"))
 _CONTENT = re.compile(r"[^\W_]")
+_INSIDE_WORD = re.compile(rf"[^\W_{HAN}\u3040-\u30ff]{{2}}")
 _PADDING = " \t\n\r\v\f\x85\xa0\u2028\u2029\u3000\ufeff\u200b"
 
 _REWRITES = [
@@ -64,6 +65,29 @@ def tidy(text: str) -> str:
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     return text.strip()
+
+
+def tidy_offsets(text: str) -> list[int]:
+    """For each character of `tidy(text)`, its offset in `text`."""
+    offsets = list(range(len(text)))
+    for pattern, replacement in _REWRITES:
+        for match in reversed(list(pattern.finditer(text))):
+            offsets[match.start() : match.end()] = [offsets[match.start()]] * len(replacement)
+        text = pattern.sub(replacement, text)
+    return offsets[len(text) - len(text.lstrip()) : len(text.rstrip())]
+
+
+def whole_words(text: str, start: int, end: int) -> Span:
+    """Drop the spaces around text[start:end], and widen it to whole words in scripts that space them."""
+    while start < end - 1 and text[start].isspace():
+        start += 1
+    while start < end - 1 and text[end - 1].isspace():
+        end -= 1
+    while start > 0 and _INSIDE_WORD.match(text, start - 1):
+        start -= 1
+    while _INSIDE_WORD.match(text, end - 1):
+        end += 1
+    return start, end
 
 
 def is_blank(text: str) -> bool:

@@ -17,7 +17,7 @@ from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts import load_corpus
 from ..evaluate_defi.bootstrap import bootstrap, interval
 from ..modeling_trucidator import TrucidatorModel
-from ..processing_hsan import Record
+from ..records import Record
 from ..runtime.loading import load, load_trucidator
 from ..training.clusters import (
     Answer,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..labels import SCORED_LABELS
 from ..prediction_hsan import Predictor
-from ..processing_hsan import Record
+from ..records import Record
 from .names import DATA
 
 MIN_AGREEMENT = 0.985

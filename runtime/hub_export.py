@@ -7,7 +7,7 @@ from pathlib import Path
 from huggingface_hub import ModelCard, ModelCardData
 from transformers.dynamic_module_utils import get_relative_import_files
 
-from ..configuration_hsan import TASK
+from ..configuration_hsan import PIPELINES, TASK
 from ..errors import HSANError
 from ..modeling_trucidator import READER, TrucidatorModel
 from .backbones import quietly
@@ -16,7 +16,6 @@ from .loading import load
 from .names import PACKAGE, is_shipped
 from .storage import find_model
 
-_PIPELINE = {"impl": "pipeline_hsan.EventFactualityPipeline", "pt": ["AutoModel"], "type": "text"}
 _OWN_CARD = """# {name}
 
 Says whether a document presents an event as fact (`CT+`), denies it (`CT-`), hedges it (`PS+`, `PS-`) or
@@ -47,7 +46,7 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
         "AutoConfig": f"configuration_{config.model_type}.{type(config).__name__}",
         "AutoModel": f"{module}.{type(model).__name__}",
     }
-    config.custom_pipelines = {TASK: _PIPELINE}
+    config.custom_pipelines = PIPELINES
     backbone = hsan.config.backbone_name
     if backbone is None or Path(backbone).exists():  # a folder on this machine is nobody else's business
         backbone = hsan.config.backbone_name = None

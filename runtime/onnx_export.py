@@ -20,7 +20,12 @@ class _Graph(nn.Module):
     def __init__(self, model: HSANModel, inputs: list[str]) -> None:
         super().__init__()
         self.model, self.inputs = model, inputs
-        self.outputs = ["logits", *(["span_logits"] if model.span_layer else []), "last_hidden_state"]
+        self.outputs = [
+            "logits",
+            *(["span_logits"] if model.span_layer else []),
+            *(["attribution_logits"] if model.attribution_layer else []),
+            "last_hidden_state",
+        ]
 
     def forward(self, *tensors: Tensor) -> tuple[Tensor, ...]:
         output = self.model(**dict(zip(self.inputs, tensors, strict=True)))

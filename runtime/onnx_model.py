@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 import torch
 
+from ..decoding_hsan import label_scores
 from ..errors import HSANError
 from ..layers_hsan import MASKED
 from ..prediction_hsan import Predictor, Reading
@@ -44,7 +45,7 @@ class OnnxHSAN(Predictor):
                 for name, values in batch.items()
             }
             output = self._run(self.graph, inputs, outputs)
-            second, first = np.sort(self.processor.scores(output["logits"][0]))[-2:]
+            second, first = np.sort(label_scores(self.config, output["logits"][0]))[-2:]
             if self.exact and first < second * np.exp(CLOSE_CALL):
                 output = self._run(self.exact, inputs, outputs)
             rows.append(output)

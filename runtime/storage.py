@@ -100,7 +100,7 @@ def save_adapter(model: HSANModel, folder: Path) -> None:
     if hasattr(model.backbone, "peft_config"):
         model.backbone.save_pretrained(folder / LORA, save_embedding_layers=False)
         (folder / LORA / "README.md").unlink(missing_ok=True)  # PEFT's blank card
-    model.config.save_pretrained(folder)
+    model.config.to_json_file(folder / "config.json")  # without the remote code, which needs whole weights
 
 
 @torch.no_grad()

@@ -9,8 +9,8 @@ from typing import Any, Self
 
 import torch
 
-from ..configuration_hsan import FORMAT_VERSION, check_format
 from ..errors import HSANError
+from ..formats import FORMAT_VERSION, check_format
 
 
 @dataclass

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 
 import torch
 
+from ..encoding_hsan import Encoding
 from ..errors import HSANError
 from ..labels import LABELS
-from ..processing_hsan import Encoding, HSANProcessor
+from ..processing_hsan import HSANProcessor
 from ..prompts_hsan import with_options
 from ..text_sentences import Span
 from .data import Row

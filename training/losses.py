@@ -16,7 +16,7 @@ def answer_loss(logits: Tensor, answer: Tensor, epsilon: float) -> Tensor:
 
 def distillation_loss(student: Tensor, teacher: Tensor, temperature: float, epsilon: float) -> Tensor:
     """The terms KL(q ‖ p) of Eq. 18 to 20 and 23, where q is the student's distribution."""
-    log_q, log_p = ((logits.float() / temperature).log_softmax(1) for logits in (student, teacher))
+    log_q, log_p = ((logits.float() / temperature).log_softmax(1) for logits in (student, teacher.detach()))
     return _weigh((log_q.exp() * (log_q - log_p)).sum(1), epsilon)
 
 

@@ -4,8 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from ..configuration_hsan import FORMAT_VERSION
 from ..errors import HSANError
+from ..formats import FORMAT_VERSION
 from .data import Splits
 from .loop import Trainer
 from .recipe import BaseRecipe

@@ -11,7 +11,7 @@ from ..evaluate_defi.evaluate_defi import defi_scores
 from ..labels import LABELS
 from ..modeling_hsan import HSANModel
 from ..prediction_hsan import Predictor
-from ..processing_hsan import Record
+from ..records import Record
 from ..runtime.loading import load
 from .calibration import fit_calibration
 from .data import Row, Splits

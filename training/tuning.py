@@ -11,7 +11,14 @@ from .recipe import Recipe
 
 _SUB_NETWORKS = {
     "source": ("shared_adapter", "source_adapter", "source_head"),
-    "target": ("shared_adapter", "span_layer", "target_adapter", "target_head", "options"),
+    "target": (
+        "shared_adapter",
+        "span_layer",
+        "target_adapter",
+        "target_head",
+        "options",
+        "attribution_layer",
+    ),
 }
 
 

@@ -9,6 +9,7 @@ config:
   use_source_adapter: false
   use_target_adapter: false
   use_spans: false
+  use_attribution: false
 
 target:
   data:

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from hsan.jobs import batches
 from hsan.commands.main import main
 from hsan.errors import HSANError
 from hsan.files import read_records, sources
+from hsan.jobs import batches
 
 
 def pipe_in(monkeypatch, content):

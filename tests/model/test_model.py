@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hsan import LABELS, HSANConfig, HSANError, HSANModel, HSANProcessor
 from hsan.text_limits import MAX_DOCUMENT_CHARS
 from hsan.training.examples import collate, source_examples, target_examples
-from hsan.training.losses import answer_loss
+from hsan.training.losses import answer_loss, distillation_loss
 from hsan.training.recipe import HSANStage, TargetStage
 from hsan.training.tuning import choose_trainable
 
@@ -44,11 +44,18 @@ def test_every_trainable_parameter_gets_a_gradient_from_the_answer_alone(make_ti
     inputs, gold = collate(model.processor, examples, "cpu")
     output = model(**inputs, domain=domain)
     answer_loss(output.answer_logits, gold["answer"], 0.5).backward()
+    if model.attribution_layer:  # it has a loss of its own
+        model.attribution_layer.requires_grad_(False)
     trained = {
         name: parameter.grad for name, parameter in model.named_parameters() if parameter.requires_grad
     }
     assert [name for name, grad in trained.items() if grad is None or not grad.any()] == []
-    assert domain == "source" or not output.teacher_logits.requires_grad
+
+
+def test_distillation_does_not_train_the_teacher():
+    student, teacher = (torch.randn(2, 5, 2, requires_grad=True) for _ in range(2))
+    distillation_loss(student, teacher, 2.0, 0.5).backward()
+    assert student.grad.any() and teacher.grad is None
 
 
 def test_algorithm_1_chooses_what_trains(make_tiny):
@@ -158,7 +165,7 @@ def test_the_auto_classes_and_the_pipeline_give_the_same_records(tiny, tiny_fold
     expected = tiny.predict(EVENTS[0], DOCUMENTS[0])
     assert transformers.AutoModel.from_pretrained(tiny_folder).predict(EVENTS[0], DOCUMENTS[0]) == expected
     judge, pair = (
-        transformers.pipeline("event-factuality", str(tiny_folder)),
+        transformers.pipeline("event-factuality", tiny),
         {"event": EVENTS[0], "document": DOCUMENTS[0]},
     )
     assert judge(pair) == expected
@@ -169,8 +176,8 @@ def test_the_auto_classes_and_the_pipeline_give_the_same_records(tiny, tiny_fold
 
 
 def test_a_later_format_is_refused():
-    with pytest.raises(HSANError, match="format version 2 is newer"):
-        HSANConfig(format_version=2)
+    with pytest.raises(HSANError, match="format version 3 is newer"):
+        HSANConfig(format_version=3)
 
 
 @pytest.mark.parametrize("prompt", ["pair", "paper"])

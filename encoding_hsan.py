@@ -1,0 +1,194 @@
+"""Text to the model's inputs. Training, the pipeline and every back end share it. It needs no torch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import tokenizers
+
+from .errors import HSANError
+from .prompts_hsan import factuality_question
+from .text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
+from .text_passages import Document
+from .text_sentences import Span, is_blank, language_of, tidy, whole_words
+
+if TYPE_CHECKING:
+    from .configuration_hsan import HSANConfig
+
+
+@dataclass
+class Encoding:
+    """One input of the model.
+
+    Attributes:
+        context: The context's first token, and the one after its last.
+        offsets: (token, 2): the characters of each context token, within the context.
+        options: Each option's first and last token, where the options are in the text.
+        sentences: For a passage, each sentence's index in the document, with its range of tokens.
+        sentence_starts: For a passage, where each of those sentences starts in the context.
+    """
+
+    input_ids: np.ndarray
+    token_type_ids: np.ndarray | None
+    context: Span
+    offsets: np.ndarray
+    options: list[Span]
+    sentences: dict[int, Span] = field(default_factory=dict)
+    sentence_starts: dict[int, int] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.input_ids)
+
+    def tokens_of(self, start: int, end: int) -> Span:
+        """The range of the tokens that hold context[start:end]. It is empty if there are none."""
+        return _token_range(self.offsets, start, end, self.context[0])
+
+    def tokens_in_document(self, document: Document, start: int, end: int) -> Span:
+        """The range of a passage's tokens that hold document.text[start:end], within the first sentence."""
+        for index, shift in self.sentence_starts.items():
+            if document.spans[index][0] < end and start < document.spans[index][1]:
+                first, last = np.searchsorted(document.offsets(index), (start, end)).tolist()
+                return self.tokens_of(shift + first, shift + last)
+        return 0, 0
+
+    def span_in_document(self, document: Document, index: int, first: int, last: int) -> Span:
+        """Where the tokens from `first` to `last`, both of sentence `index`, lie in document.text."""
+        shift, sentence = self.sentence_starts[index], document.sentence(index)
+        start = min(max(0, self.offsets[first - self.context[0], 0] - shift), len(sentence) - 1)
+        end = min(self.offsets[last - self.context[0], 1] - shift, len(sentence))
+        start, end = whole_words(sentence, int(start), int(max(end, start + 1)))
+        offsets = document.offsets(index)
+        return int(offsets[start]), int(offsets[end - 1]) + 1
+
+
+class InputEncoder:
+    """Builds the inputs of the model that `config` describes. A subclass supplies the tokenizer."""
+
+    config: "HSANConfig"
+    pad_token_id: int
+    sep_token: str
+
+    def tokenize(self, text: str, pair: str | None = None, special: bool = True) -> tokenizers.Encoding:
+        """One text or two, neither padded nor truncated. `special` adds the special tokens."""
+        raise NotImplementedError
+
+    def count_tokens(self, text: str) -> int:
+        return len(self.tokenize(text, special=False))
+
+    def check(self, event: str, document: str) -> None:
+        """Raise an error that names the cause, if this pair cannot be judged."""
+        for name, text, limit in (
+            ("event", event, MAX_EVENT_CHARS),
+            ("document", document, MAX_DOCUMENT_CHARS),
+        ):
+            if not isinstance(text, str):
+                raise HSANError(f"the {name} must be text, not {type(text).__name__}")
+            if len(text) > limit:
+                raise HSANError(
+                    f"the {name} is too long: {len(text):,} characters, and the limit is {limit:,}"
+                )
+            if is_blank(text):
+                raise HSANError(f"the {name} is blank")
+            if "zh" not in self.config.languages and language_of(text) == "zh":
+                raise HSANError(
+                    f"the {name} is in Chinese, and this model reads only English: use the default"
+                )
+        if (tokens := self.count_tokens(tidy(event))) > self.config.max_event_tokens:
+            raise HSANError(
+                f"the event is too long: {tokens} tokens, and this model's limit is "
+                f"{self.config.max_event_tokens}; state it in one short clause"
+            )
+
+    def index(self, text: str) -> Document:
+        document = Document(text, self.count_tokens)
+        if not len(document):
+            raise HSANError("the document is blank")
+        return document
+
+    def budget(self, event: str, passage_tokens: int | None = None) -> int:
+        """The tokens that a passage may take beside the question about `event`."""
+        return min(passage_tokens or self.config.passage_tokens, self.room(self._question(event)[0]))
+
+    def room(self, question: str) -> int:
+        """The tokens that one input leaves for a context beside `question`."""
+        return self.config.max_length - len(self.tokenize(".", question)) + self.count_tokens(".")
+
+    def encode(self, question: str, context: str, options: Sequence[Span] = ()) -> Encoding:
+        """Eq. 1, or (context, question) with the "pair" prompt. `options` are spans of the question."""
+        side = int(self.config.prompt == "paper")  # where the context goes
+        encoded = self.tokenize(*((question, context) if side else (context, question)))
+        # Callers size the context, so this cut is a last guard. The tokenizer's own is not safe in threads.
+        sides = np.array(encoded.sequence_ids)
+        excess = np.flatnonzero(sides == side)[::-1][: max(0, len(sides) - self.config.max_length)]
+        ids, type_ids, offsets, sides = (
+            np.delete(column, excess, 0) for column in (encoded.ids, encoded.type_ids, encoded.offsets, sides)
+        )
+        inside, asked = np.flatnonzero(sides == side), np.flatnonzero(sides == 1 - side)
+        ranges = [_token_range(offsets[asked], *option, int(asked[0])) for option in options]
+        return Encoding(
+            input_ids=ids,
+            token_type_ids=type_ids if self.uses_token_types else None,
+            context=(int(inside[0]), int(inside[-1]) + 1) if len(inside) else (0, 0),
+            offsets=offsets[inside],
+            options=[(start, end - 1) for start, end in ranges],
+        )
+
+    def encode_passage(self, event: str, document: Document, sentences: Sequence[int]) -> Encoding:
+        """The input that asks about `event` on these sentences of the document."""
+        passage, spans = "", {}
+        for index in sentences:
+            text = document.sentence(index)
+            spans[index] = (len(passage), len(passage) + len(text))
+            passage += text + _separator(text)
+        question, options = self._question(event)
+        encoding = self.encode(question, passage.rstrip(), options)
+        encoding.sentences = {index: encoding.tokens_of(*span) for index, span in spans.items()}
+        encoding.sentence_starts = {index: start for index, (start, _) in spans.items()}
+        return encoding
+
+    def collate(self, encodings: Sequence[Encoding]) -> dict[str, np.ndarray]:
+        """The model's arguments for a batch, padded on the right."""
+        lengths = np.array([len(encoding) for encoding in encodings])
+        contexts = np.array([encoding.context for encoding in encodings])
+        positions = np.arange(lengths.max())
+        batch = {
+            "input_ids": pad([encoding.input_ids for encoding in encodings], self.pad_token_id),
+            "attention_mask": (positions < lengths[:, None]).astype(np.int64),
+            "context_mask": ((contexts[:, :1] <= positions) & (positions < contexts[:, 1:])).astype(np.int64),
+        }
+        if encodings[0].token_type_ids is not None:
+            batch["token_type_ids"] = pad([encoding.token_type_ids for encoding in encodings], 0)
+        if encodings[0].options:
+            batch["option_positions"] = pad([encoding.options for encoding in encodings], -1)
+        return batch
+
+    @property
+    def uses_token_types(self) -> bool:
+        return getattr(self.config.encoder_config, "type_vocab_size", 0) > 1
+
+    def _question(self, event: str) -> tuple[str, list[Span]]:
+        if self.config.prompt == "pair":
+            return tidy(event), []
+        return factuality_question(tidy(event), self.config.head, self.sep_token)
+
+
+def pad(rows: Sequence[Any], value: int, length: int = 0) -> np.ndarray:
+    """Stack integer arrays that differ in their first dimension, which becomes at least `length`."""
+    padded = np.full((len(rows), max(length, *map(len, rows)), *np.shape(rows[0])[1:]), value, np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return padded
+
+
+def _token_range(offsets: np.ndarray, start: int, end: int, first_token: int) -> Span:
+    hits = np.flatnonzero((offsets[:, 0] < end) & (offsets[:, 1] > start)) + first_token
+    return (int(hits[0]), int(hits[-1]) + 1) if len(hits) else (0, 0)
+
+
+def _separator(sentence: str) -> str:
+    """What follows a sentence in a passage. A headline gets the full stop that it lacks."""
+    chinese = language_of(sentence) == "zh"
+    if sentence[-1:].isalnum():
+        return "。" if chinese else ". "
+    return "" if chinese else " "
