@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
 
 from .text_cues import BACK_REFERENCE, HEDGE, NEGATION, THE_REPORT, VERDICT
-from .text_sentences import HAN, split_sentences, tidy, tidy_offsets
+from .text_document import Document as SplitDocument
+from .text_sentences import HAN, tidy
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _FUNCTION_WORD = re.compile(
@@ -28,40 +29,12 @@ _FADE = 0.96  # of a bonus, with each sentence in between; far quicker before th
 _ANCHORS, _NEIGHBOURS, _SEQUEL = 3, 3, 6  # in sentences: the mentions that give bonuses, and their reach
 
 
-class Document:
-    """A text split and indexed once, for any number of events."""
+class Document(SplitDocument):
+    """A document that chooses its own passages."""
 
     def __init__(self, text: str, count_tokens: Callable[[str], int]) -> None:
-        self.text = text
-        self.spans = split_sentences(text)
-        self._count_tokens = count_tokens
-        self._sentences: dict[int, str] = {}
-        self._sizes: dict[int, int] = {}
+        super().__init__(text, count_tokens)
         self._relevances: dict[str, np.ndarray] = {}
-
-    def __len__(self) -> int:
-        return len(self.spans)
-
-    def sentence(self, index: int) -> str:
-        """A sentence as the model reads it."""
-        if index not in self._sentences:
-            self._sentences[index] = tidy(self.text[slice(*self.spans[index])])
-        return self._sentences[index]
-
-    def offsets(self, index: int) -> np.ndarray:
-        """For each character of `sentence(index)`, its offset in `text`. They never decrease."""
-        start, end = self.spans[index]
-        return start + np.array(tidy_offsets(self.text[start:end]))
-
-    def size(self, index: int) -> int:
-        """A sentence's length in tokens."""
-        if index not in self._sizes:
-            self._sizes[index] = self._count_tokens(self.sentence(index))
-        return self._sizes[index]
-
-    def overlapping(self, start: int, end: int) -> list[int]:
-        """The sentences that share a character with text[start:end]."""
-        return [index for index, span in enumerate(self.spans) if span[0] < end and start < span[1]]
 
     def relevance(self, event: str) -> np.ndarray:
         """For each sentence, the share of the event's wording that it holds; rare wording counts more."""
@@ -75,20 +48,6 @@ class Document:
             held += rarity * found
             total += rarity
         return self._relevances.setdefault(event, held / total if grams else held)
-
-    def fits(self, budget: int) -> bool:
-        """Whether the whole document is within `budget` tokens."""
-        return len(next(self.windows(budget))) == len(self)
-
-    def windows(self, budget: int) -> Iterator[list[int]]:
-        """Every sentence, in runs of at most `budget` tokens. Runs share a sentence where there is room."""
-        window: list[int] = []
-        for index in range(len(self)):
-            if window and sum(map(self.size, window)) + self.size(index) > budget:
-                yield window
-                window = window[-1:] if self.size(window[-1]) + self.size(index) <= budget else []
-            window.append(index)
-        yield window
 
     def select(self, relevance: np.ndarray, budget: int, required: Iterable[int] = ()) -> list[int]:
         """The sentences to read, in document order: all if they fit `budget` tokens, else those that matter.
