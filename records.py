@@ -1,6 +1,6 @@
 """The records that models give. docs/predict.md describes each field."""
 
-from typing import TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 
 class TextSpan(TypedDict):
@@ -13,10 +13,37 @@ class TextSpan(TypedDict):
 
 class Evidence(TextSpan):
     score: float
+    page: NotRequired[int]
+
+
+class Mention(TextSpan):
+    """The words that name an event, and whose word it is at that place."""
+
+    said_by: TextSpan | None
+
+
+class OtherSpan(TextSpan):
+    """Words of the document called `id`."""
+
+    id: str | int
+
+
+class Conflict(TextSpan):
+    """Words that other documents disagree with."""
+
+    kind: Literal["stance", "number", "date", "name", "place", "unsupported"]
+    others: list[OtherSpan]
+
+
+class Opponent(TypedDict):
+    """A document that takes the other side."""
+
+    id: str | int
+    evidence: list[Evidence]
 
 
 class Record(TypedDict, total=False):
-    """The result for one row. A row that cannot be judged has `error` in place of the results."""
+    """A result of any command. A row that cannot be judged has `error` in place of the results."""
 
     id: str | int
     event: str
@@ -26,6 +53,18 @@ class Record(TypedDict, total=False):
     cue: TextSpan | None
     said_by: TextSpan | None
     error: str
+
+    # scan
+    mentions: list[Mention]
+
+    # crosscheck
+    cluster: str | int
+    stated: "Record"
+    hallucination: float
+    disputed: bool
+    conflicts: list[Conflict]
+    against: list[Opponent]
+    note: str
 
 
 def text_span(document: str, start: int, end: int) -> TextSpan:

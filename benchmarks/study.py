@@ -11,8 +11,8 @@ from pathlib import Path
 import torch
 import yaml
 
+from ..disk import replacing
 from ..evaluate_defi.evaluate_defi import defi_scores
-from ..files import replacing
 from ..runtime.backends import open_backend
 from ..runtime.hardware import has_native_bfloat16
 from ..training.data import load_rows

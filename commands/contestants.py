@@ -1,11 +1,11 @@
 """What `hsan evaluate` scores: a model, a baseline, or a file of predictions."""
 
 import argparse
-import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from ..disk import digest
 from ..errors import HSANError
 from ..files import Record
 from ..files.sources import STDIN, source_name
@@ -103,9 +103,5 @@ def _digest(folder: Path) -> str | None:
     """SHA-256 over the config and the weights of a model on disk."""
     if not folder.is_dir():
         return None
-    digest = hashlib.sha256()
-    for pattern in ("config.json", "*.safetensors", "lora/*.safetensors"):
-        for path in sorted(folder.glob(pattern)):
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()
+    patterns = ("config.json", "*.safetensors", "lora/*.safetensors")
+    return digest(path for pattern in patterns for path in sorted(folder.glob(pattern)))

@@ -1,7 +1,6 @@
 """The base of every builder: its files, its cache key, its errors and its report."""
 
 import csv
-import hashlib
 import inspect
 import tarfile
 import zlib
@@ -13,6 +12,7 @@ from pathlib import Path
 import datasets
 from datasets.exceptions import DatasetGenerationError
 
+from ..disk import digest
 from ..errors import HSANError
 from .corpus import SPLITS, Corpus
 from .corpus_files import Source, download, find
@@ -73,15 +73,13 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
 
     def _digest(self) -> str:
         """Hash all that the rows depend on. `datasets` keys its cache by this alone."""
-        digest = hashlib.sha256(repr((self.corpus, sorted(self.settings.items()))).encode())
-        digest.update(repr([(source.split, source.name) for source in self.sources]).encode())
+        sources = [(source.split, source.name) for source in self.sources]
+        settings = repr((self.corpus, sorted(self.settings.items()), sources))
         code = [path for pattern in _CODE for path in sorted(_PACKAGE.glob(pattern))]
         data = dict.fromkeys(path for source in self.sources for path in source.paths)
-        for path in (*code, Path(inspect.getfile(type(self))), *data):
-            for file in filter(Path.is_file, sorted(path.rglob("*")) if path.is_dir() else [path]):
-                with file.open("rb") as stream:
-                    digest.update(hashlib.file_digest(stream, "sha256").digest())
-        return digest.hexdigest()[:32]
+        paths = (*code, Path(inspect.getfile(type(self))), *data)
+        files = (file for path in paths for file in (sorted(path.rglob("*")) if path.is_dir() else [path]))
+        return digest([settings, *filter(Path.is_file, files)])[:32]
 
     def _info(self) -> datasets.DatasetInfo:
         return datasets.DatasetInfo(

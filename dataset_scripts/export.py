@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from datasets import DatasetDict
 from huggingface_hub import DatasetCard, DatasetCardData
 
+from ..disk import replacing
 from ..errors import HSANError
 from ..labels import LABELS
 from .corpus import SPLITS, Corpus
@@ -38,16 +38,13 @@ def export(builder: Exportable, folder: Path) -> DatasetDict:
     _check_target(folder, (path for source in builder.sources for path in source.paths))
     splits = builder.load()
     folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".partial-") as name:
-        staging = Path(name)
-        make_card(builder, splits).save(staging / CARD)
+    with replacing(folder) as draft:
+        draft.mkdir()
+        make_card(builder, splits).save(draft / CARD)
         for split, rows in splits.items():
-            rows.to_parquet(staging / _FILES[split])
-        for file in (CARD, *_FILES.values()):
-            if (staging / file).exists():
-                (staging / file).replace(folder / file)
-            else:
-                (folder / file).unlink(missing_ok=True)
+            rows.to_parquet(draft / _FILES[split])
+    for split in _FILES.keys() - splits.keys():
+        (folder / _FILES[split]).unlink(missing_ok=True)
     return splits
 
 

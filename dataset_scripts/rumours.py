@@ -1,7 +1,6 @@
 """The rumours corpus: Emergent's claims joined to FNC-1's article bodies, through their headlines."""
 
 import csv
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from datasets import Features
 
+from ..disk import digest
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .features import LABELLED, TEXT, Row
@@ -52,7 +52,7 @@ class RumoursBuilder(CorpusBuilder):
 
 def is_validation_claim(claim_id: str) -> bool:
     """Whether a claim of FNC-1's train split is held out. Trained models depend on this rule."""
-    return int(hashlib.sha256(claim_id.encode()).hexdigest(), 16) % 5 == 0
+    return int(digest([claim_id]), 16) % 5 == 0
 
 
 def _count_votes(stances: Path, headlines: list[dict[str, str]]) -> dict[tuple[str, str], set[str]]:

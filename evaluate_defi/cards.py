@@ -7,8 +7,8 @@ from pathlib import Path
 import yaml
 from huggingface_hub import EvalResult, EvalResultEntry, ModelCard, eval_result_entries_to_yaml
 
+from ..disk import replacing
 from ..errors import HSANError
-from ..files import replacing
 from .results import METRICS, Result
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from ..files import replacing
+from ..disk import replacing
 from ..files.terminal import inert
 from ..labels import LABELS
 from .scoring import BINS, UNJUDGED, Scores

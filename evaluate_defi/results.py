@@ -7,8 +7,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
+from ..disk import replacing
 from ..errors import HSANError
-from ..files import replacing
 from ..labels import LABELS
 from ..runtime.names import PACKAGE
 from .bootstrap import RESAMPLES

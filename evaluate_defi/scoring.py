@@ -1,12 +1,12 @@
 """All that is measured of a model's records, given the labelled rows that they answer."""
 
-import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ..disk import digest
 from ..errors import HSANError
 from ..labels import LABELS
 from .bootstrap import bootstrap, interval, number_clusters
@@ -60,11 +60,10 @@ def resampled_f1(rows: Rows, records: Rows) -> dict[str, np.ndarray]:
 
 def data_digest(rows: Rows) -> str:
     """SHA-256 of the events, documents, labels and grouping, in order. Ids and file formats do not count."""
-    digest = hashlib.sha256()
-    for row, cluster in zip(rows, _clusters(rows).tolist(), strict=True):
-        content = [row.get("event", "").strip(), row.get("document", ""), row["label"], cluster]
-        digest.update(json.dumps(content).encode())
-    return digest.hexdigest()
+    return digest(
+        json.dumps([row.get("event", "").strip(), row.get("document", ""), row["label"], cluster])
+        for row, cluster in zip(rows, _clusters(rows).tolist(), strict=True)
+    )
 
 
 def _cells(rows: Rows, records: Rows) -> np.ndarray:

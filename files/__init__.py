@@ -7,7 +7,7 @@ for row in read_table("pairs.xlsx", Columns(document="body"), required=("event",
         print(row.id, row.event, row.label, row.get("truth"))
 """
 
-from .atomic import replacing
+from ..disk import replacing
 from .records import check_output, read_records, write_records
 from .rows import BadRow, Columns, Row
 from .shapes import CROSSCHECK, EVIDENCE, PREDICTION, SCORES, Record, Shape

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ..disk import replacing
 from ..errors import HSANError
-from .atomic import replacing
 from .limits import MAX_SHEET_ROWS
 from .rows import BadRow, Row
 from .shapes import PREDICTION, Record, Shape, unflatten

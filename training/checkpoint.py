@@ -1,14 +1,13 @@
 """What a stage needs in order to go on after a kill."""
 
-import hashlib
 import json
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 import torch
 
+from ..disk import digest, replacing
 from ..errors import HSANError
 from ..formats import FORMAT_VERSION, check_format
 
@@ -29,7 +28,7 @@ class Checkpoint:
     @classmethod
     def open(cls, path: Path, settings: object) -> Self:
         """The checkpoint at `path`, or a new one. It must come from the same `settings`."""
-        fingerprint = hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()
+        fingerprint = digest([json.dumps(settings, sort_keys=True)])
         if not path.exists():
             return cls(fingerprint)
         stored = torch.load(path, map_location="cpu", weights_only=True)
@@ -40,9 +39,5 @@ class Checkpoint:
 
     def save(self, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(".partial")
-        with partial.open("wb") as stream:
-            torch.save(vars(self), stream)
-            stream.flush()
-            os.fsync(stream.fileno())
-        partial.replace(path)
+        with replacing(path) as draft:
+            torch.save(vars(self), draft)

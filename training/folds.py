@@ -9,9 +9,9 @@ from pathlib import Path
 from accelerate import PartialState
 from sklearn.model_selection import StratifiedGroupKFold
 
+from ..disk import replacing
 from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
-from ..files import replacing
 from ..formats import FORMAT_VERSION, check_format
 from .clusters import Answer, learnable
 from .data import Row, group_of, load_rows

@@ -1,9 +1,9 @@
 """The folder that a run writes, and what ties it to that run."""
 
-import hashlib
 import json
 from pathlib import Path
 
+from ..disk import digest
 from ..errors import HSANError
 from ..formats import FORMAT_VERSION
 from .data import Splits
@@ -18,13 +18,11 @@ def check_output(output_dir: Path) -> None:
 
 def identity(recipe: BaseRecipe, splits: Splits, exclude: set[str] | None = None) -> object:
     """What decides a stage's result. Where the data lies, and what is done after training, do not."""
-    hasher = hashlib.sha256()
-    for row in (*splits[0], *splits[1]):
-        hasher.update(json.dumps(row, sort_keys=True).encode())
+    rows = digest(json.dumps(row, sort_keys=True) for row in (*splits[0], *splits[1]))
     settings = recipe.model_dump(
         exclude={"calibration", "data_dir", "save", *(exclude or ())}, exclude_defaults=True
     )
-    return [settings, hasher.hexdigest()]
+    return [settings, rows]
 
 
 def write_report(trainer: Trainer, recipe: BaseRecipe, history: dict) -> None:

@@ -1,6 +1,5 @@
 """Factualusion over a base corpus."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict, replace
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from datasets import Dataset, DatasetDict, Features, Value
 
+from ...disk import digest
 from ...errors import HSANError
 from ...labels import OPPOSITE
 from ...text_sentences import language_of
@@ -144,7 +144,7 @@ class Factualusion:
 
     def _lot(self, purpose: str, document: str) -> bytes:
         """A document's place in a seeded order, which does not depend on the other documents."""
-        return hashlib.sha256(f"{self._recipe.seed} {purpose} {document}".encode()).digest()
+        return bytes.fromhex(digest([f"{self._recipe.seed} {purpose} {document}"]))
 
 
 def _generated(row: Row, method: str) -> Row:

@@ -1,11 +1,11 @@
 """Hallucinated rewrites by a language model."""
 
-import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
+from ...disk import digest
 from ...errors import HSANError
 from ...files.terminal import ProgressBar
 from ..features import Row
@@ -51,7 +51,7 @@ def _request(prompt: Prompt, recipe: Recipe) -> str:
         recipe.max_new_tokens,
         recipe.seed,
     ]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+    return digest([json.dumps(parts)])
 
 
 def _writer(recipe: Recipe) -> Writer:
