@@ -15,6 +15,7 @@ import numpy as np
 from ..clustering_trucidator import Article, Cluster
 from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts import load_corpus
+from ..dataset_scripts.features import CorpusRow
 from ..evaluate_defi.bootstrap import bootstrap, interval
 from ..modeling_trucidator import TrucidatorModel
 from ..records import Record
@@ -27,7 +28,7 @@ from ..training.clusters import (
     learnable,
     read_articles,
 )
-from ..training.data import Row, load_rows
+from ..training.data import load_rows
 from ..training.loop import Trainer
 from ..training.recipe import TrucidatorRecipe, read_recipe
 from ..training.train_trucidator import fit
@@ -36,7 +37,7 @@ from .tables import percent, table
 METHODS = ("Trucidator", "Each document alone", "False if any document denies it", "Shuffled clusters")
 _SHUFFLES = 5
 
-Outcome = tuple[Row, list[float], bool]
+Outcome = tuple[CorpusRow, list[float], bool]
 """A row, how often each method calls its claim false, and whether the model calls it a hallucination."""
 
 
@@ -92,7 +93,7 @@ def truth_table(results: Sequence[Outcome]) -> str:
     return table((f"{len(rows)} rows, {len(set(claims))} claims", "Right, %", "Trucidator's lead"), lines)
 
 
-def hallucination_line(title: str, results: Sequence[tuple[Row, bool]]) -> tuple[str, int, int, str]:
+def hallucination_line(title: str, results: Sequence[tuple[CorpusRow, bool]]) -> tuple[str, int, int, str]:
     pairs = np.array([(Answer.of(row).hallucinated, flagged) for row, flagged in results])
 
     def f1(drawn: np.ndarray) -> float:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..dataset_scripts import load_corpus
+from ..dataset_scripts.features import CorpusRow
 from ..evaluate_defi.scoring import Scores, score
 from ..prediction_hsan import Predictor
 from ..runtime.loading import load
-from ..training.data import Row
 from .tables import percent, table
 
 COLUMNS = {
@@ -23,7 +23,7 @@ COLUMNS = {
 _FILLER_WORDS = 1500  # on each side of a buried article
 
 
-def development_sets(languages: list[str], data_dir: Path | None) -> Iterator[tuple[str, list[Row]]]:
+def development_sets(languages: list[str], data_dir: Path | None) -> Iterator[tuple[str, list[CorpusRow]]]:
     """The sets on real text come only with `data_dir`."""
     articles = _rows("written", None, kind="article", language="en")
     yield "Articles, en", articles
@@ -37,12 +37,12 @@ def development_sets(languages: list[str], data_dir: Path | None) -> Iterator[tu
             yield f"Real text, {language}", _rows("real", data_dir, language=language)
 
 
-def without_headline(row: Row) -> Row:
+def without_headline(row: CorpusRow) -> CorpusRow:
     cut = row["document"].index("\n") + 1
     return _moved(row, row["document"][cut:], -cut)
 
 
-def buried(rows: list[Row], others: list[str]) -> list[Row]:
+def buried(rows: list[CorpusRow], others: list[str]) -> list[CorpusRow]:
     rng = random.Random(0)
 
     def filler() -> str:
@@ -58,16 +58,16 @@ def buried(rows: list[Row], others: list[str]) -> list[Row]:
     ]
 
 
-def tokenised(row: Row) -> Row:
+def tokenised(row: CorpusRow) -> CorpusRow:
     spaced = re.sub(r"""([.,;:!?"](?!\w)|'s\b|n't\b)""", r" \1", row["document"])
     return row | {"event": row["event"].lower(), "document": spaced.lower(), "evidence": []}
 
 
-def measure(model: Predictor, rows: list[Row]) -> Scores:
+def measure(model: Predictor, rows: list[CorpusRow]) -> Scores:
     return score(rows, model.predict([row["event"] for row in rows], [row["document"] for row in rows]))
 
 
-def _rows(corpus: str, data_dir: Path | None, **options: str) -> list[Row]:
+def _rows(corpus: str, data_dir: Path | None, **options: str) -> list[CorpusRow]:
     return load_corpus(corpus, data_dir, **options)["validation"].to_list()
 
 
@@ -75,7 +75,7 @@ def _news_on_other_topics() -> list[str]:
     return list(load_corpus("written", None, kind="news", language="en", events="main")["train"]["document"])
 
 
-def _moved(row: Row, document: str, shift: int) -> Row:
+def _moved(row: CorpusRow, document: str, shift: int) -> CorpusRow:
     spans = ({"start": span["start"] + shift, "end": span["end"] + shift} for span in row["evidence"])
     return row | {"document": document, "evidence": [span for span in spans if span["start"] >= 0]}
 

@@ -16,7 +16,7 @@ from ..disk import digest
 from ..errors import HSANError
 from .corpus import SPLITS, Corpus
 from .corpus_files import Source, download, find
-from .features import Row
+from .features import CorpusRow
 
 _PACKAGE = Path(__file__).parents[1]
 _CODE = ("dataset_scripts/**/*.py", "files/*.py", "*.py")
@@ -41,7 +41,7 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         super().__init__(dataset_name=corpus.name, config_name=self._digest())
 
     @abstractmethod
-    def read(self, source: Source) -> Iterable[Row]:
+    def read(self, source: Source) -> Iterable[CorpusRow]:
         """Yield the rows that `source`'s files give to its split."""
 
     def locate(self, data_dir: Path | None) -> list[Source]:
@@ -90,14 +90,14 @@ class CorpusBuilder(datasets.GeneratorBasedBuilder):
         present = {source.split for source in self.sources}
         return [datasets.SplitGenerator(split, {"split": split}) for split in SPLITS if split in present]
 
-    def _generate_examples(self, split: str) -> Iterator[tuple[int, Row]]:
+    def _generate_examples(self, split: str) -> Iterator[tuple[int, CorpusRow]]:
         sources = [source for source in self.sources if source.split == split]
         yield from enumerate(row for source in sources for row in self._read_or_explain(source))
         self.info.description = "\n".join(  # `datasets` saves the info once the last split is written
             f"{problem} ({len(ids):,}): {', '.join(ids)}" for problem, ids in self._reports.items()
         )
 
-    def _read_or_explain(self, source: Source) -> Iterator[Row]:
+    def _read_or_explain(self, source: Source) -> Iterator[CorpusRow]:
         files = ", ".join(map(str, source.paths))
         try:
             yield from self.read(source)

@@ -7,7 +7,7 @@ from pathlib import Path
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .detokenize import is_wide, join
-from .features import MULTIPLE_CHOICE, Row
+from .features import MULTIPLE_CHOICE, CorpusRow
 
 DISTRACTORS = 3
 
@@ -17,7 +17,7 @@ class Cmrc2017Builder(CorpusBuilder):
 
     FEATURES = MULTIPLE_CHOICE
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         passages, answers_path = source.paths
         answers = {key: join(tokens) for key, tokens in _lines(answers_path)}
         nouns = set(answers.values())

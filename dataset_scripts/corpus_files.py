@@ -1,6 +1,7 @@
 """Find a corpus's files in a data folder, or download them."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,10 +47,11 @@ def matches(data_dir: Path, pattern: str) -> list[Path]:
 
 
 def download(corpus: Corpus, parts: Sequence[Part]) -> list[Source]:
-    """Fetch `parts` into the cache of `datasets`, unless they are there."""
-    files = _files(parts)
-    if not corpus.urls:
-        raise HSANError(f"{corpus.name} does not download itself. {_advice(corpus, files)}")
+    """Fetch those of `parts` that have an address into the cache of `datasets`, unless they are there."""
+    public = [part for part in parts if part.files[0].partition("/")[0] in corpus.urls]
+    if not public:
+        raise HSANError(f"{corpus.name} does not download itself. {_advice(corpus, _files(parts))}")
+    parts, files = public, _files(public)
     manager = DownloadManager(download_config=DownloadConfig(use_etag=False))
     paths = {}
     for file in files:
@@ -63,6 +65,10 @@ def download(corpus: Corpus, parts: Sequence[Part]) -> list[Source]:
         Source(part.split, Path(part.files[0]).name, tuple(map(paths.__getitem__, part.files)))
         for part in parts
     ]
+
+
+def read_json_lines(path: Path) -> Iterator[dict]:
+    return map(json.loads, path.read_bytes().splitlines())
 
 
 def _files(parts: Sequence[Part]) -> list[str]:

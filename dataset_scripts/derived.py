@@ -3,14 +3,15 @@
 import random
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
+from ..runtime.names import DATA
 from ..text_cues import HEDGE, NEGATION, VERDICT
-from ..text_passages import Document
-from ..text_sentences import language_of, split_sentences
+from ..text_sentences import split_sentences
 from .builder import CorpusBuilder
 from .cmrc2018 import read_contexts
-from .corpus_files import Source
-from .features import FACTUALITY, Row
+from .corpus_files import Source, read_json_lines
+from .features import FACTUALITY, CorpusRow
 from .rumours import BODIES_ALSO_IN_TEST, RumoursBuilder, read_csv
 from .squad import read_paragraphs
 
@@ -39,7 +40,8 @@ _EDITS: dict[str, dict[str, tuple[str, ...]]] = {
 }
 _STANCES = {"for": "CT+", "against": "CT-", "observing": "PS+"}
 _CUES = {"PS+": (HEDGE,), "CT-": (NEGATION, VERDICT)}
-_PASSAGE_WORDS = 80
+_LEAD_CHARS = 600
+_CONTENT_WORD = re.compile(r"[A-Za-z]{4,}|[^\x00-\xff]")
 
 
 class EditedBuilder(CorpusBuilder):
@@ -50,12 +52,12 @@ class EditedBuilder(CorpusBuilder):
 
     FEATURES = FACTUALITY
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         path = source.paths[0]
         passages = list(read_contexts(path).values()) if "cmrc" in source.name else read_paragraphs(path)
         rng = random.Random(0)
         for number, passage in enumerate(passages):
-            language = language_of(passage)
+            language = "zh" if "cmrc" in source.name else "en"
             for start, end in split_sentences(passage):
                 statement = _STATEMENT[language].match(passage, start, end)
                 if not statement or any(
@@ -65,11 +67,11 @@ class EditedBuilder(CorpusBuilder):
                 label = rng.choice(list(_EDITS[language]))
                 verb = rng.choice(_EDITS[language][label]).format(statement[1])
                 edited = passage[: statement.start(1)] + verb + passage[statement.end(1) :]
-                row: Row = {"id": f"{source.name}.{number}", "event": statement[0], "cluster": ""}
+                row: CorpusRow = {"id": f"{source.name}.{number}", "event": statement[0], "cluster": ""}
                 evidence = [{"start": start, "end": end + len(edited) - len(passage)}]
                 yield row | {"document": edited, "label": label, "evidence": evidence}
                 other = rng.choice(passages)
-                if _index(other).relevance(statement[0]).max(initial=0) < 0.3:
+                if _shared(statement[0], other) < 0.3:
                     yield row | {"id": f"{row['id']}.other", "document": other, "label": "Uu", "evidence": []}
                 break
 
@@ -79,7 +81,7 @@ class HeadlinesBuilder(RumoursBuilder):
 
     FEATURES = FACTUALITY
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         claims = {row["cluster"] for row in super().read(source)}
         for number, row in enumerate(read_csv(source.paths[2])):
             headline, label = row["articleHeadline"], _STANCES[row["articleHeadlineStance"]]
@@ -96,24 +98,31 @@ class HeadlinesBuilder(RumoursBuilder):
 
 
 class CuedRumoursBuilder(RumoursBuilder):
-    """The rumours rows whose hedge or denial shows in the sentences on the event.
+    """The rumours rows whose label shows in the text: a hedge in the lead, or a denial anywhere.
 
     The corpus's PS+ covers any report that does not commit. Unfiltered, it teaches hedging plain reporting.
+    `wording` puts the claim in a user's `own` words, or in a `foreign` language, as a model reworded it.
     """
 
-    def read(self, source: Source) -> Iterator[Row]:
-        for row in super().read(source):
-            if row["id"].partition("-")[0] in BODIES_ALSO_IN_TEST or language_of(row["document"]) != "en":
-                continue
-            document = _index(row["document"])
-            sentences = document.select(document.relevance(row["event"]), _PASSAGE_WORDS)
-            if _shows(row["label"], " ".join(map(document.sentence, sentences))):
-                yield row
+    def locate(self, data_dir: Path | None) -> list[Source]:
+        sources = super().locate(data_dir)
+        return [source._replace(paths=(*source.paths, DATA / "claims.jsonl")) for source in sources]
+
+    def read(self, source: Source) -> Iterator[CorpusRow]:
+        *files, reworded = source.paths
+        wordings, rng = {entry["claim"]: entry for entry in read_json_lines(reworded)}, random.Random(0)
+        for row in super().read(source._replace(paths=tuple(files))):
+            shown = row["document"][: _LEAD_CHARS if row["label"] == "PS+" else None]
+            if row["id"].partition("-")[0] not in BODIES_ALSO_IN_TEST and _shows(row["label"], shown):
+                others = wordings.get(row["cluster"], {}).get(self.settings.get("wording"))
+                yield row | {"event": rng.choice(others or [row["event"]])}
 
 
 def _shows(label: str, text: str) -> bool:
     return label not in _CUES or any(cue.search(text) for cue in _CUES[label])
 
 
-def _index(text: str) -> Document:
-    return Document(text, lambda sentence: len(sentence.split()))
+def _shared(statement: str, passage: str) -> float:
+    """The share of a statement's longer words, or of its Chinese characters, that a passage has."""
+    words = _CONTENT_WORD.findall(statement)
+    return sum(word in passage for word in words) / max(1, len(words))

@@ -15,7 +15,7 @@ from ..labels import parse_label
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .detokenize import PARAGRAPH_END, Text, join
-from .features import FACTUALITY, TRIGGERS, Row
+from .features import FACTUALITY, TRIGGERS, CorpusRow
 
 _TREEBANK = {"``": "“", "''": "”", "`": "‘", "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 _HYPHEN = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
@@ -72,7 +72,7 @@ class DlefBuilder(CorpusBuilder):
 
     FEATURES = Features({**FACTUALITY, "triggers": TRIGGERS})
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         for document in _parse(source):
             try:
                 row = _to_row(document)
@@ -97,7 +97,7 @@ def _parse(source: Source) -> list[_Document]:
     return handler.documents
 
 
-def _to_row(document: _Document) -> Row:
+def _to_row(document: _Document) -> CorpusRow:
     text = Text()
     triggers, evidence = [], []
     mentions: Counter[str] = Counter()

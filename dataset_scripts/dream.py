@@ -6,7 +6,7 @@ from pathlib import Path
 
 from .builder import CorpusBuilder
 from .corpus_files import Source
-from .features import MULTIPLE_CHOICE, Row
+from .features import MULTIPLE_CHOICE, CorpusRow
 
 
 class DreamBuilder(CorpusBuilder):
@@ -14,7 +14,7 @@ class DreamBuilder(CorpusBuilder):
 
     FEATURES = MULTIPLE_CHOICE
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         for lines, entries, passage_id in json.loads(source.paths[0].read_bytes()):
             for number, entry in enumerate(entries):
                 row_id = f"{Path(source.name).stem}-{passage_id}-{number}"

@@ -9,7 +9,7 @@ from ..labels import parse_label
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .detokenize import PARAGRAPH_END, Text
-from .features import FACTUALITY, Row
+from .features import FACTUALITY, CorpusRow
 
 
 class EbDlefBuilder(CorpusBuilder):
@@ -17,14 +17,14 @@ class EbDlefBuilder(CorpusBuilder):
 
     FEATURES = FACTUALITY
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         for row_id, entry in json.loads(source.paths[0].read_bytes()).items():
             try:
                 yield self._to_row(row_id, entry)
             except HSANError as error:
                 raise HSANError(f"document {row_id}: {error}") from error
 
-    def _to_row(self, row_id: str, entry: dict[str, Any]) -> Row:
+    def _to_row(self, row_id: str, entry: dict[str, Any]) -> CorpusRow:
         sentences = _sentences(entry, "all sentences")
         evidential = set(_sentences(entry, "evidential sentences"))
         if not evidential.issubset(sentences):

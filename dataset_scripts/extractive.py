@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .builder import CorpusBuilder
 from .corpus_files import Source
-from .features import EXTRACTIVE, Row
+from .features import EXTRACTIVE, CorpusRow
 
 UNANSWERABLE = -1
 
@@ -31,7 +31,7 @@ class ExtractiveBuilder(CorpusBuilder):
     def questions(self, source: Source) -> Iterable[Question]:
         """Yield the questions in `source`, unchecked."""
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         for question in self.questions(source):
             row_id, _, context, start, text = question
             if text is None:

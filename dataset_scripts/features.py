@@ -4,7 +4,8 @@ from typing import Any
 
 from datasets import Features, List, Value
 
-Row = dict[str, Any]
+CorpusRow = dict[str, Any]
+"""A row of a `datasets.Dataset`, whose columns are one of the sets below."""
 
 TEXT = Value("string")
 INDEX = Value("int32")
@@ -17,3 +18,5 @@ MULTIPLE_CHOICE = Features({**_QUESTION, "options": List(TEXT), "answer": INDEX}
 
 LABELLED = Features({"id": TEXT, "event": TEXT, "document": TEXT, "label": TEXT, "cluster": TEXT})
 FACTUALITY = Features({**LABELLED, "evidence": SPANS})
+ATTRIBUTED = Features({**FACTUALITY, "cue": SPANS, "said_by": SPANS})
+"""`cue` and `said_by` hold one span, or none where there is none. They are null where it is not known."""

@@ -9,7 +9,7 @@ from .builder import CorpusBuilder
 from .compressed import check_record_size, open_gzip
 from .corpus import UPSTREAM_SPLITS
 from .corpus_files import Source
-from .features import MULTIPLE_CHOICE, Row
+from .features import MULTIPLE_CHOICE, CorpusRow
 
 _ANSWERS = {"A": 0, "B": 1, "C": 2, "D": 3}
 
@@ -19,7 +19,7 @@ class RaceBuilder(CorpusBuilder):
 
     FEATURES = MULTIPLE_CHOICE
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         pattern = f"{UPSTREAM_SPLITS[source.split]}/*/[0-9]*.txt"
         with open_gzip(source.paths[0]) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
             for member in archive:

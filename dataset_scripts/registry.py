@@ -149,6 +149,33 @@ _FACTUALITY = (
         },
     ),
     Corpus(
+        name="chef",
+        summary="CHEF: Chinese claims with passages of news, and a verdict on each",
+        builder="claims.ChefBuilder",
+        source="https://github.com/MichelleHS777/PEFT-Chinese-Fact-Verification",
+        credit="Hu et al. (2022)",
+        licence=NONE_STATED,
+        parts=(Part("train", ("chef/train.jsonl",)), Part("validation", ("chef/dev.jsonl",))),
+    ),
+    Corpus(
+        name="guokr",
+        summary="Guokr's Chinese fact-checks, with the verdict on each title",
+        builder="claims.GuokrBuilder",
+        source="https://github.com/IzabelWang/rumor_breaker",
+        credit="Guokr's fact-checkers, collected by IzabelWang",
+        licence=NONE_STATED,
+        parts=tuple(Part(split, ("guokr/articles.jsonl",)) for split in SPLITS[:2]),
+    ),
+    Corpus(
+        name="wice",
+        summary="WiCE: Wikipedia sentences against the whole web pages that they cite",
+        builder="claims.WiceBuilder",
+        source="https://github.com/ryokamoi/wice",
+        credit="Kamoi et al. (2023)",
+        licence=Licence("ODC-BY", "odc-by", permits_sharing=True),
+        parts=tuple(Part(split, ("wice/dev.jsonl",)) for split in SPLITS[:2]),
+    ),
+    Corpus(
         name="umr_chinese",
         summary="Chinese UMR: the author's stance on events, for testing only",
         builder="umr.UmrBuilder",
@@ -198,6 +225,15 @@ _BY_NAME = {corpus.name: corpus for corpus in (*_READING_COMPREHENSION, *_FACTUA
 _RUMOURS, _SQUAD, _CMRC = (_BY_NAME[name] for name in ("rumours", "squad", "cmrc2018"))
 _CMRC_PARTS = tuple(Part("train", part.files, {"language": "zh"}) for part in _CMRC.parts[1:])
 
+_REAL_TEXTS = {
+    "fnc1/train_bodies.csv": "en",
+    "polnear/train.jsonl": "en",
+    "polnear/dev.jsonl": "en",
+    "ecb/articles.jsonl": "en",
+    "chef/train.jsonl": "zh",
+    "news_zh/articles.jsonl": "zh",
+}
+
 _WRITTEN = Corpus(
     name="written",
     summary="Model-written, model-labelled news and hard cases, in both languages",
@@ -218,14 +254,34 @@ _DERIVED = (
     ),
     Corpus(
         name="real",
-        summary="Model-labelled events on FNC-1's train articles and CMRC 2018's passages",
+        summary="Model-labelled events on real English and Chinese text, each in several wordings",
         builder="model_labelled.RealBuilder",
-        source=f"{_RUMOURS.source} and {_CMRC.source}",
-        credit=f"labelled by a language model, on the text of the Fake News Challenge and {_CMRC.credit}",
+        source="this package, and the corpora whose text it labels",
+        credit="model-labelled, on the text of FNC-1, PolNeAR, ECB+, CHEF, CRUD-RAG and CMRC 2018",
         licence=NONE_STATED,
-        parts=(Part("train", ("fnc1/train_bodies.csv",), {"language": "en"}), *_CMRC_PARTS),
-        options=dict.fromkeys(("language", "batch", "events")),
+        parts=(
+            *(Part("train", (file,), {"language": language}) for file, language in _REAL_TEXTS.items()),
+            *_CMRC_PARTS,
+        ),
+        options=dict.fromkeys(("language", "batch", "events", "wording")),
         urls={**_RUMOURS.urls, **_CMRC.urls},
+    ),
+    Corpus(
+        name="parallel",
+        summary="Model-labelled events on NTREX's news, in five languages",
+        builder="model_labelled.ParallelBuilder",
+        source="https://github.com/MicrosoftTranslator/NTREX",
+        credit="labelled by a language model, on the text of Federmann et al. (2022)",
+        licence=CC_BY_SA,
+        parts=(Part("train", ("ntrex/sentences.jsonl",)),),
+        options=dict.fromkeys(("language", "wording")),
+    ),
+    replace(
+        _WRITTEN,
+        name="frames",
+        summary="Model-written templates in five languages, with every frame crossed with every label",
+        builder="frames.FramesBuilder",
+        options=dict.fromkeys(("language", "kind")),
     ),
     Corpus(
         name="edited",
@@ -248,9 +304,10 @@ _DERIVED = (
     replace(
         _RUMOURS,
         name="rumours_cued",
-        summary="The rumours rows whose hedge or denial shows in the sentences on the event",
+        summary="The rumours rows whose hedge or denial shows in the text",
         builder="derived.CuedRumoursBuilder",
         parts=_RUMOURS.parts[:2],
+        options={"wording": None},
     ),
 )
 

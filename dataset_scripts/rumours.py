@@ -11,7 +11,7 @@ from datasets import Features
 from ..disk import digest
 from .builder import CorpusBuilder
 from .corpus_files import Source
-from .features import LABELLED, TEXT, Row
+from .features import LABELLED, TEXT, CorpusRow
 
 # By the body's stance on the headline, and the headline's on the claim.
 _FIRM_VOTES = {
@@ -30,7 +30,7 @@ class RumoursBuilder(CorpusBuilder):
 
     FEATURES = Features({**LABELLED, "truth": TEXT})
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         stances, bodies_path, emergent = source.paths
         headlines = list(read_csv(emergent))
         claims = {row["claimId"]: row for row in headlines}

@@ -15,7 +15,7 @@ from ..labels import parse_label
 from ..text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
 from .builder import CorpusBuilder
 from .corpus_files import Source
-from .features import FACTUALITY, TEXT, TRIGGERS, Row
+from .features import FACTUALITY, TEXT, TRIGGERS, CorpusRow
 
 _OPTIONAL = {
     "truth": TEXT,
@@ -41,7 +41,7 @@ class TableBuilder(CorpusBuilder):
             return [Source("train", data_dir.name, (data_dir,))]
         return super().locate(data_dir)
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         names = {f.name: self.settings.get(f"{f.name}_column", f.name) for f in fields(rows.Columns)}
         delimiter = self.settings.get("delimiter")
         options = ReadOptions(
@@ -78,7 +78,7 @@ class TableBuilder(CorpusBuilder):
         )
 
 
-def _to_row(row: rows.Row) -> Row:
+def _to_row(row: rows.Row) -> CorpusRow:
     for name, text, limit in (
         ("event", row.event, MAX_EVENT_CHARS),
         ("document", row.document, MAX_DOCUMENT_CHARS),
@@ -117,7 +117,7 @@ def _flag(row: rows.Row, column: str) -> bool | None:
     return _YES_OR_NO[text.lower()]
 
 
-def read_spans(row: rows.Row, column: str, *, labelled: bool = False) -> list[Row] | None:
+def read_spans(row: rows.Row, column: str, *, labelled: bool = False) -> list[CorpusRow] | None:
     if rows.is_blank(cell := row.get(column)):
         return None
     example = {"start": 0, "end": 12, **({"label": "CT+"} if labelled else {})}

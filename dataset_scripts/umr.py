@@ -11,7 +11,7 @@ from ..errors import HSANError
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .detokenize import Text, join
-from .features import FACTUALITY, Row
+from .features import FACTUALITY, CorpusRow
 from .umr_clauses import NoClause, Sentence
 
 STRENGTHS = {
@@ -37,7 +37,7 @@ class UmrBuilder(CorpusBuilder):
 
     FEATURES = FACTUALITY
 
-    def read(self, source: Source) -> Iterator[Row]:
+    def read(self, source: Source) -> Iterator[CorpusRow]:
         content = source.paths[0].read_text(encoding="utf-8-sig")
         name = Path(source.name).stem
         text = Text()

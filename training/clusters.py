@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from ..clustering_trucidator import Article, Cluster, form_clusters
 from ..configuration_trucidator import TrucidatorConfig
+from ..dataset_scripts.features import CorpusRow
 from ..dataset_scripts.rumours import BODIES_ALSO_IN_TEST
 from ..errors import HSANError
 from ..labels import LABELS, OPPOSITE
 from ..prediction_hsan import Predictor
 from ..processing_trucidator import TrucidatorProcessor
-from .data import Row
 
 _CHECKED = {"true": "CT+", "false": "CT-"}
 
@@ -25,7 +25,7 @@ class Answer(NamedTuple):
     hallucinated: bool
 
     @classmethod
-    def of(cls, row: Row) -> "Answer":
+    def of(cls, row: CorpusRow) -> "Answer":
         """A real row with a checked truth is hallucinated if it flatly states the opposite."""
         if row.get("label") not in LABELS:
             raise HSANError(f"row {row.get('id')} has no factuality label")
@@ -38,7 +38,7 @@ class Answer(NamedTuple):
 @dataclass
 class LabelledCluster:
     cluster: Cluster
-    rows: list[Row]
+    rows: list[CorpusRow]
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -48,17 +48,17 @@ class LabelledCluster:
         return [Answer.of(row) for row in self.rows]
 
 
-def learnable(rows: Sequence[Row]) -> list[Row]:
+def learnable(rows: Sequence[CorpusRow]) -> list[CorpusRow]:
     """Leave out claims of unknown truth, and the rumours articles that its test split repeats."""
 
-    def repeated(row: Row) -> bool:
+    def repeated(row: CorpusRow) -> bool:
         body, dash, _ = str(row.get("original") or row["id"]).partition(f"-{row.get('cluster')}")
         return bool(dash) and body in BODIES_ALSO_IN_TEST
 
     return [row for row in rows if row.get("truth") != "unknown" and not repeated(row)]
 
 
-def read_articles(reader: Predictor, rows: Sequence[Row]) -> list[Article]:
+def read_articles(reader: Predictor, rows: Sequence[CorpusRow]) -> list[Article]:
     articles = list(TrucidatorProcessor(reader).read(rows))
     for item in articles:
         if not isinstance(item, Article):
@@ -67,7 +67,7 @@ def read_articles(reader: Predictor, rows: Sequence[Row]) -> list[Article]:
 
 
 def labelled_clusters(
-    articles: Sequence[Article], rows: Sequence[Row], reader: Predictor, config: TrucidatorConfig
+    articles: Sequence[Article], rows: Sequence[CorpusRow], reader: Predictor, config: TrucidatorConfig
 ) -> list[LabelledCluster]:
     numbered = [replace(article, row=number) for number, article in enumerate(articles)]
     return [
@@ -76,7 +76,9 @@ def labelled_clusters(
     ]
 
 
-def agreeing_clusters(articles: Sequence[Article], rows: Sequence[Row], seed: int) -> list[LabelledCluster]:
+def agreeing_clusters(
+    articles: Sequence[Article], rows: Sequence[CorpusRow], seed: int
+) -> list[LabelledCluster]:
     """Group rows that have one label, and were read so, as if they spoke of one event.
 
     Checked claims are only true or false. These teach that what all documents say stands, even a hedge.

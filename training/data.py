@@ -2,24 +2,27 @@
 
 import random
 from collections.abc import Sequence
-from typing import Any
 
 from ..dataset_scripts import load_corpus
+from ..dataset_scripts.features import CorpusRow
 from ..errors import HSANError
 from .recipe import BaseRecipe, Data, Stage
 
-Row = dict[str, Any]
-Splits = tuple[list[Row], list[Row]]
+Splits = tuple[list[CorpusRow], list[CorpusRow]]
 """Rows to train on, and rows to validate on."""
 
 
-def load_rows(entries: Sequence[Data], data_dir: str, seed: int) -> list[Row]:
-    rows: list[Row] = []
+def load_rows(entries: Sequence[Data], data_dir: str, seed: int) -> list[CorpusRow]:
+    rows: list[CorpusRow] = []
     for entry in entries:
         splits = load_corpus(entry.corpus, entry.path or data_dir, **entry.options)
         if entry.split not in splits:
             raise HSANError(f"{entry.corpus} has no {entry.split} split here, only: {', '.join(splits)}")
         dataset = splits[entry.split]
+        if entry.labels:
+            dataset = dataset.select(
+                [row for row, label in enumerate(dataset["label"]) if label in entry.labels]
+            )
         if entry.limit is not None and entry.limit < len(dataset):
             dataset = dataset.select(random.Random(seed).sample(range(len(dataset)), entry.limit))
         rows.extend(dataset.to_list())
@@ -35,12 +38,12 @@ def load_splits(stage: Stage, recipe: BaseRecipe) -> Splits:
     return hold_out(train, stage.holdout, recipe.seed)
 
 
-def group_of(row: Row) -> str:
+def group_of(row: CorpusRow) -> str:
     """Rows of one group never stand on both sides of a split."""
     return row.get("cluster") or row.get("document") or row["context"]
 
 
-def hold_out(rows: Sequence[Row], share: float, seed: int) -> Splits:
+def hold_out(rows: Sequence[CorpusRow], share: float, seed: int) -> Splits:
     groups = sorted({group_of(row) for row in rows})
     held = set(random.Random(seed).sample(groups, min(round(share * len(groups)), len(groups) - 1)))
     return [row for row in rows if group_of(row) not in held], [row for row in rows if group_of(row) in held]

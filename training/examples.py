@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 
 import torch
 
+from ..dataset_scripts.features import CorpusRow
 from ..encoding_hsan import Encoding
 from ..errors import HSANError
 from ..labels import LABELS
 from ..processing_hsan import HSANProcessor
 from ..prompts_hsan import with_options
 from ..text_sentences import Span
-from .data import Row
 from .losses import IGNORED
 from .recipe import HSANStage, TargetStage
 
@@ -50,7 +50,7 @@ def collate(processor: HSANProcessor, examples: Sequence[Example], device: torch
 
 
 def source_examples(
-    processor: HSANProcessor, rows: Sequence[Row], stage: HSANStage, seed: int
+    processor: HSANProcessor, rows: Sequence[CorpusRow], stage: HSANStage, seed: int
 ) -> list[Example]:
     """Reading comprehension. A row whose question leaves no room for its context is left out."""
     needed, encode = ("answer_start", _extractive) if processor.config.head == "ext" else ("options", _choice)
@@ -66,7 +66,7 @@ def source_examples(
 
 
 def target_examples(
-    processor: HSANProcessor, rows: Sequence[Row], stage: TargetStage, seed: int
+    processor: HSANProcessor, rows: Sequence[CorpusRow], stage: TargetStage, seed: int
 ) -> list[Example]:
     rng = random.Random(seed)
     examples = []
@@ -92,7 +92,7 @@ def target_examples(
     return examples
 
 
-def check_row(processor: HSANProcessor, row: Row) -> None:
+def check_row(processor: HSANProcessor, row: CorpusRow) -> None:
     if row.get("label") not in LABELS:
         raise HSANError(f"row {row.get('id')} has no factuality label")
     try:
@@ -101,7 +101,7 @@ def check_row(processor: HSANProcessor, row: Row) -> None:
         raise HSANError(f"row {row.get('id')}: {error}") from None
 
 
-def _extractive(processor: HSANProcessor, row: Row, budget: int, rng: random.Random) -> Example | None:
+def _extractive(processor: HSANProcessor, row: CorpusRow, budget: int, rng: random.Random) -> Example | None:
     question, context, start = row["question"], row["context"], row["answer_start"]
     end = start + len(row["answer_text"])
     budget = min(budget, processor.room(question) - 2)  # the cut may split a word into more tokens
@@ -120,7 +120,7 @@ def _extractive(processor: HSANProcessor, row: Row, budget: int, rng: random.Ran
     return Example(encoding, (begin, stop - 1)) if stop else None
 
 
-def _choice(processor: HSANProcessor, row: Row, budget: int, rng: random.Random) -> Example | None:
+def _choice(processor: HSANProcessor, row: CorpusRow, budget: int, rng: random.Random) -> Example | None:
     separators = [processor.tokenizer.sep_token] * len(row["options"])
     question, options = with_options(row["question"], row["options"], separators)
     budget = min(budget, processor.room(question))

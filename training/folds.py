@@ -9,19 +9,20 @@ from pathlib import Path
 from accelerate import PartialState
 from sklearn.model_selection import StratifiedGroupKFold
 
+from ..dataset_scripts.features import CorpusRow
 from ..disk import replacing
 from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
 from ..formats import FORMAT_VERSION, check_format
 from .clusters import Answer, learnable
-from .data import Row, group_of, load_rows
+from .data import group_of, load_rows
 from .outputs import identity
 from .recipe import Recipe, TrucidatorRecipe
 from .train_hsan import train_hsan
 from .train_trucidator import train_trucidator
 
 
-def assign_folds(rows: Sequence[Row], folds: int, seed: int) -> list[list[Row]]:
+def assign_folds(rows: Sequence[CorpusRow], folds: int, seed: int) -> list[list[CorpusRow]]:
     """Split rows into folds with about the same labels, keeping each cluster or document in one fold."""
     groups = [group_of(row) for row in rows]
     labels = Counter(row.get("label") for row in rows)
@@ -82,7 +83,11 @@ def cross_validate(recipe: Recipe | TrucidatorRecipe, output_dir: Path, folds: i
 
 
 def _run(
-    recipe: Recipe | TrucidatorRecipe, folder: Path, train: list[Row], validation: list[Row], test: list[Row]
+    recipe: Recipe | TrucidatorRecipe,
+    folder: Path,
+    train: list[CorpusRow],
+    validation: list[CorpusRow],
+    test: list[CorpusRow],
 ) -> dict[str, float]:
     if isinstance(recipe, TrucidatorRecipe):
         records = train_trucidator(recipe, folder, (train, validation)).crosscheck(test)

@@ -34,6 +34,7 @@ class Data(Strict):
     split: str = "train"
     path: str | None = None  # where the corpus is, if not in the recipe's data_dir
     options: Settings = {}
+    labels: list[str] | None = None  # only the rows that have one of these
     limit: NonNegativeInt | None = None  # a seeded sample of this many rows
 
 

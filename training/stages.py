@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..dataset_scripts.features import CorpusRow
 from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
 from ..labels import LABELS
@@ -14,7 +15,7 @@ from ..prediction_hsan import Predictor
 from ..records import Record
 from ..runtime.loading import load
 from .calibration import fit_calibration
-from .data import Row, Splits
+from .data import Splits
 from .examples import Example, check_row, collate, source_examples, target_examples
 from .loop import Task, Trainer
 from .losses import answer_loss, distillation_loss, evidence_loss, imitation_loss
@@ -90,14 +91,14 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
     return Task(name, examples, loss, validate if held else None, fingerprint)
 
 
-def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[Row]) -> None:
+def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[CorpusRow]) -> None:
     """Fit the calibration on `rows`, and store it in the config, whose own must be neutral."""
     scores = np.array([list(record["scores"].values()) for record in predict_rows(trainer, model, rows)])
     fitted = fit_calibration(np.log(scores.clip(1e-30)), [LABELS.index(row["label"]) for row in rows])
     model.config.calibration_temperature, model.config.calibration_bias = fitted
 
 
-def predict_rows(trainer: Trainer, model: Predictor, rows: Sequence[Row]) -> list[Record]:
+def predict_rows(trainer: Trainer, model: Predictor, rows: Sequence[CorpusRow]) -> list[Record]:
     return trainer.map(
         lambda share: model.predict([r["event"] for r in share], [r["document"] for r in share]), rows
     )

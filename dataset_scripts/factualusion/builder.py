@@ -12,7 +12,7 @@ from ...errors import HSANError
 from ...labels import OPPOSITE
 from ...text_sentences import language_of
 from ..builder import CorpusBuilder
-from ..features import LABELLED, TEXT, TRIGGERS, Row
+from ..features import LABELLED, TEXT, TRIGGERS, CorpusRow
 from . import NAME
 from .prompts import clean, fault
 from .recipe import DEFAULT_MODEL, Recipe
@@ -83,7 +83,7 @@ class Factualusion:
             }
         )
 
-    def _real_rows(self, split: str, rows: list[Row]) -> list[Row]:
+    def _real_rows(self, split: str, rows: list[CorpusRow]) -> list[CorpusRow]:
         if any(row.get("synthetic") for row in rows):
             raise HSANError(
                 f"the base's {split} split has synthetic rows already: build from the real corpus"
@@ -105,7 +105,7 @@ class Factualusion:
             for row in rows
         ]
 
-    def _substitute(self, rows: Iterable[Row]) -> tuple[list[Row], list[Row]]:
+    def _substitute(self, rows: Iterable[CorpusRow]) -> tuple[list[CorpusRow], list[CorpusRow]]:
         """Return the substituted rows, and of each other document the first row whose event it speaks of."""
         by_document = defaultdict(list)
         for row in rows:
@@ -123,7 +123,7 @@ class Factualusion:
             self._counts["substitutions not made, for want of documents with an entity to change"] += wanted
         return substituted, others
 
-    def _rewrite(self, candidates: list[tuple[str, Row]]) -> Iterable[tuple[str, Row]]:
+    def _rewrite(self, candidates: list[tuple[str, CorpusRow]]) -> Iterable[tuple[str, CorpusRow]]:
         recipe = self._recipe
         chosen = [
             c for c in candidates if recipe.model != DEFAULT_MODEL or language_of(c[1]["document"]) == "en"
@@ -147,7 +147,7 @@ class Factualusion:
         return bytes.fromhex(digest([f"{self._recipe.seed} {purpose} {document}"]))
 
 
-def _generated(row: Row, method: str) -> Row:
+def _generated(row: CorpusRow, method: str) -> CorpusRow:
     return row | {
         "id": f"{row['id']}~{method}",
         "label": OPPOSITE[row["label"]],

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...text_cues import HEDGE, NEGATION
 from ...text_passages import Document
 from ...text_sentences import language_of, split_sentences, tidy
-from ..features import Row
+from ..features import CorpusRow
 
 _SYSTEM = "You write fictional news."
 
@@ -62,7 +62,7 @@ class Prompt(NamedTuple):
         return [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": self.text}]
 
 
-def make_prompt(row: Row, excerpt_bytes: int) -> Prompt:
+def make_prompt(row: CorpusRow, excerpt_bytes: int) -> Prompt:
     """Ask for a rewrite of the sentences that bear on the row's event, in the document's language."""
     document = _index(row["document"])
     chosen = document.select(document.relevance(row["event"]), excerpt_bytes) if len(document) else []
@@ -82,7 +82,7 @@ def clean(reply: str) -> str:
     return text[: max(ends, default=0)]
 
 
-def fault(text: str, row: Row) -> str | None:
+def fault(text: str, row: CorpusRow) -> str | None:
     """Say why a cleaned reply cannot stand as a rewrite of `row`, if it cannot."""
     if not text:
         return "the reply had no whole sentence"

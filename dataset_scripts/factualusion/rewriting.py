@@ -8,7 +8,7 @@ from typing import Protocol
 from ...disk import digest
 from ...errors import HSANError
 from ...files.terminal import ProgressBar
-from ..features import Row
+from ..features import CorpusRow
 from .journal import open_journal
 from .prompts import Prompt, make_prompt
 from .recipe import Recipe
@@ -19,7 +19,7 @@ class Writer(Protocol):
         """Yield the reply to each prompt as soon as it is known. None is a refusal."""
 
 
-def ask(rows: Sequence[Row], recipe: Recipe, folder: Path) -> list[str | None]:
+def ask(rows: Sequence[CorpusRow], recipe: Recipe, folder: Path) -> list[str | None]:
     """Return the model's reply for each row. Only what the journal in `folder` lacks is asked for."""
     if not rows:
         return []

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from random import Random
 
-from ..features import Row
+from ..features import CorpusRow
 from .mentions import Edit
 from .places import Places
 from .quantities import Quantities
 
 
-def substitute(rows: Sequence[Row], seed: int) -> list[Row]:
+def substitute(rows: Sequence[CorpusRow], seed: int) -> list[CorpusRow]:
     """Return copies of one document's rows, with entities changed alike in the document and the events.
 
     Return none if the document has nothing to change.
@@ -50,7 +50,7 @@ def _apply(edits: Sequence[Edit], text: str) -> str:
     return "".join(pieces) + text[position:]
 
 
-def _move(span: Row, edits: Sequence[Edit]) -> Row | None:
+def _move(span: CorpusRow, edits: Sequence[Edit]) -> CorpusRow | None:
     """Return `span` as it lies after the edits, or None if they touch it."""
     if any(edit.start < span["end"] and span["start"] < edit.end for edit in edits):
         return None

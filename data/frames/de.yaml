@@ -1,0 +1,248 @@
+events:
+  - {split: train, id: harvest, agent: false, wordings: [Die Ernte fiel aus, Ernte fällt aus, Die Bauern haben ihren Ertrag verloren, 'Ist die Ernte ausgefallen?'], negated: Die Ernte ist nicht ausgefallen, slots: {subject: die Ernte, object: '', base: ausfallen, participle: ausgefallen, past: fiel aus, past_verb: fiel, past_rest: ' aus', noun: der Ausfall der Ernte, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: mayor, agent: false, wordings: [Der Bürgermeister wurde verhaftet, Bürgermeister verhaftet, Die Polizei nahm das Stadtoberhaupt fest, 'Ist der Bürgermeister verhaftet worden?'], negated: Der Bürgermeister ist nicht verhaftet worden, slots: {subject: der Bürgermeister, object: '', base: verhaftet werden, participle: verhaftet worden, past: wurde verhaftet, past_verb: wurde, past_rest: ' verhaftet', noun: die Verhaftung des Bürgermeisters, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: budget, agent: true, wordings: [Das Parlament billigte den Haushalt, Parlament billigt den Haushalt, Die Abgeordneten verabschiedeten den Etat, 'Hat das Parlament den Haushalt gebilligt?'], negated: Das Parlament hat den Haushalt nicht gebilligt, slots: {subject: das Parlament, object: ' den Haushalt', base: billigen, participle: gebilligt, past: billigte den Haushalt, past_verb: billigte, past_rest: '', noun: die Billigung des Haushalts durch das Parlament, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: pilots, agent: true, wordings: [Die Piloten beendeten den Streik, Piloten beenden den Streik, Die Flugkapitäne brachen ihren Ausstand ab, 'Haben die Piloten den Streik beendet?'], negated: Die Piloten haben den Streik nicht beendet, slots: {subject: die Piloten, object: ' den Streik', base: beenden, participle: beendet, past: beendeten den Streik, past_verb: beendeten, past_rest: '', noun: das Ende des Pilotenstreiks, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: bridge, agent: false, wordings: [Die alte Brücke stürzte ein, Die alte Brücke stürzt ein, Die betagte Brücke brach zusammen, 'Ist die alte Brücke eingestürzt?'], negated: Die alte Brücke ist nicht eingestürzt, slots: {subject: die alte Brücke, object: '', base: einstürzen, participle: eingestürzt, past: stürzte ein, past_verb: stürzte, past_rest: ' ein', noun: der Einsturz der alten Brücke, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: validation, id: rates, agent: true, wordings: [Die Zentralbank erhöhte die Zinsen, Zentralbank erhöht die Zinsen, Die Notenbank verteuerte Kredite, 'Hat die Zentralbank die Zinsen erhöht?'], negated: Die Zentralbank hat die Zinsen nicht erhöht, slots: {subject: die Zentralbank, object: ' die Zinsen', base: erhöhen, participle: erhöht, past: erhöhte die Zinsen, past_verb: erhöhte, past_rest: '', noun: die Zinserhöhung der Zentralbank, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: coach, agent: true, wordings: [Der Trainer trat zurück, Trainer tritt zurück, Der Coach legte sein Amt nieder, 'Ist der Trainer zurückgetreten?'], negated: Der Trainer ist nicht zurückgetreten, slots: {subject: der Trainer, object: '', base: zurücktreten, participle: zurückgetreten, past: trat zurück, past_verb: trat, past_rest: ' zurück', noun: der Rücktritt des Trainers, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: hostages, agent: false, wordings: [Die Geiseln wurden freigelassen, Geiseln freigelassen, Die Entführten kamen auf freien Fuß, 'Sind die Geiseln freigelassen worden?'], negated: Die Geiseln sind nicht freigelassen worden, slots: {subject: die Geiseln, object: '', base: freigelassen werden, participle: freigelassen worden, past: wurden freigelassen, past_verb: wurden, past_rest: ' freigelassen', noun: die Freilassung der Geiseln, haben: sein, hat: sind, hatte: waren, haette: wären, habe: seien, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: factory, agent: true, wordings: [Der Autohersteller schloss sein Werk in Valencia, Autohersteller schließt sein Werk in Valencia, Der Autobauer machte seine Fabrik in Valencia dicht, 'Hat der Autohersteller sein Werk in Valencia geschlossen?'], negated: Der Autohersteller hat sein Werk in Valencia nicht geschlossen, slots: {subject: der Autohersteller, object: ' sein Werk in Valencia', base: schließen, participle: geschlossen, past: schloss sein Werk in Valencia, past_verb: schloss, past_rest: '', noun: die Schließung des Autowerks in Valencia, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: dam, agent: false, wordings: [Der Fluss überflutete das Dorf, Fluss überflutet das Dorf, Der Ort wurde vom Hochwasser überschwemmt, 'Hat der Fluss das Dorf überflutet?'], negated: Der Fluss hat das Dorf nicht überflutet, slots: {subject: der Fluss, object: ' das Dorf', base: überfluten, participle: überflutet, past: überflutete das Dorf, past_verb: überflutete, past_rest: '', noun: die Überflutung des Dorfes durch den Fluss, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: hackers, agent: true, wordings: [Die Hacker stahlen die Kundendaten, Hacker stehlen die Kundendaten, Cyberkriminelle erbeuteten Informationen über Kunden, 'Haben die Hacker die Kundendaten gestohlen?'], negated: Die Hacker haben die Kundendaten nicht gestohlen, slots: {subject: die Hacker, object: ' die Kundendaten', base: stehlen, participle: gestohlen, past: stahlen die Kundendaten, past_verb: stahlen, past_rest: '', noun: der Diebstahl der Kundendaten durch die Hacker, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: validation, id: vaccine, agent: false, wordings: [Der neue Impfstoff wurde zugelassen, Der neue Impfstoff zugelassen, Das neue Vakzin bekam grünes Licht, 'Ist der neue Impfstoff zugelassen worden?'], negated: Der neue Impfstoff ist nicht zugelassen worden, slots: {subject: der neue Impfstoff, object: '', base: zugelassen werden, participle: zugelassen worden, past: wurde zugelassen, past_verb: wurde, past_rest: ' zugelassen', noun: die Zulassung des neuen Impfstoffs, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: rebels, agent: true, wordings: [Die Rebellen eroberten den Flughafen, Rebellen erobern den Flughafen, Der Airport fiel an die Aufständischen, 'Haben die Rebellen den Flughafen erobert?'], negated: Die Rebellen haben den Flughafen nicht erobert, slots: {subject: die Rebellen, object: ' den Flughafen', base: erobern, participle: erobert, past: eroberten den Flughafen, past_verb: eroberten, past_rest: '', noun: die Eroberung des Flughafens durch die Rebellen, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: singer, agent: true, wordings: [Die Sängerin verkaufte ihre Villa, Sängerin verkauft ihre Villa, Die Musikerin fand einen Käufer für ihr Anwesen, 'Hat die Sängerin ihre Villa verkauft?'], negated: Die Sängerin hat ihre Villa nicht verkauft, slots: {subject: die Sängerin, object: ' ihre Villa', base: verkaufen, participle: verkauft, past: verkaufte ihre Villa, past_verb: verkaufte, past_rest: '', noun: der Verkauf der Villa der Sängerin, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: rents, agent: false, wordings: [Die Mieten stiegen, Mieten steigen, Wohnen zur Miete wurde teurer, 'Sind die Mieten gestiegen?'], negated: Die Mieten sind nicht gestiegen, slots: {subject: die Mieten, object: '', base: steigen, participle: gestiegen, past: stiegen, past_verb: stiegen, past_rest: '', noun: der Anstieg der Mieten, haben: sein, hat: sind, hatte: waren, haette: wären, habe: seien, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: treaty, agent: true, wordings: [Die beiden Länder unterzeichneten den Friedensvertrag, Die beiden Länder unterzeichnen den Friedensvertrag, Die zwei Staaten schlossen ein Friedensabkommen, 'Haben die beiden Länder den Friedensvertrag unterzeichnet?'], negated: Die beiden Länder haben den Friedensvertrag nicht unterzeichnet, slots: {subject: die beiden Länder, object: ' den Friedensvertrag', base: unterzeichnen, participle: unterzeichnet, past: unterzeichneten den Friedensvertrag, past_verb: unterzeichneten, past_rest: '', noun: die Unterzeichnung des Friedensvertrags durch beide Länder, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: ferry, agent: false, wordings: [Die Fähre sank, Fähre sinkt, Das Fährschiff ging unter, 'Ist die Fähre gesunken?'], negated: Die Fähre ist nicht gesunken, slots: {subject: die Fähre, object: '', base: sinken, participle: gesunken, past: sank, past_verb: sank, past_rest: '', noun: der Untergang der Fähre, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: validation, id: novak, agent: true, wordings: [Elena Novak gewann die Wahl, Elena Novak gewinnt die Wahl, Elena Novak wurde gewählt, 'Hat Elena Novak die Wahl gewonnen?'], negated: Elena Novak hat die Wahl nicht gewonnen, slots: {subject: Elena Novak, object: ' die Wahl', base: gewinnen, participle: gewonnen, past: gewann die Wahl, past_verb: gewann, past_rest: '', noun: der Wahlsieg von Elena Novak, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: painting, agent: false, wordings: [Das Gemälde wurde aus dem Museum gestohlen, Gemälde aus dem Museum gestohlen, Diebe entwendeten das Bild aus der Galerie, 'Ist das Gemälde aus dem Museum gestohlen worden?'], negated: Das Gemälde ist nicht aus dem Museum gestohlen worden, slots: {subject: das Gemälde, object: '', base: aus dem Museum gestohlen werden, participle: aus dem Museum gestohlen worden, past: wurde aus dem Museum gestohlen, past_verb: wurde, past_rest: ' aus dem Museum gestohlen', noun: der Diebstahl des Gemäldes aus dem Museum, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: court, agent: true, wordings: [Das Gericht hob das Urteil auf, Gericht hebt das Urteil auf, Die Richter kippten die Entscheidung, 'Hat das Gericht das Urteil aufgehoben?'], negated: Das Gericht hat das Urteil nicht aufgehoben, slots: {subject: das Gericht, object: ' das Urteil', base: aufheben, participle: aufgehoben, past: hob das Urteil auf, past_verb: hob, past_rest: ' auf', noun: die Aufhebung des Urteils durch das Gericht, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: satellite, agent: false, wordings: [Der Satellit erreichte die Umlaufbahn, Satellit erreicht die Umlaufbahn, Der Raumflugkörper gelangte in den Orbit, 'Hat der Satellit die Umlaufbahn erreicht?'], negated: Der Satellit hat die Umlaufbahn nicht erreicht, slots: {subject: der Satellit, object: ' die Umlaufbahn', base: erreichen, participle: erreicht, past: erreichte die Umlaufbahn, past_verb: erreichte, past_rest: '', noun: die Ankunft des Satelliten in der Umlaufbahn, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: workers, agent: true, wordings: [Das Unternehmen entließ die 300 Beschäftigten, Unternehmen entlässt die 300 Beschäftigten, Die Firma kündigte dreihundert Mitarbeitern, 'Hat das Unternehmen die 300 Beschäftigten entlassen?'], negated: Das Unternehmen hat die 300 Beschäftigten nicht entlassen, slots: {subject: das Unternehmen, object: ' die 300 Beschäftigten', base: entlassen, participle: entlassen, past: entließ die 300 Beschäftigten, past_verb: entließ, past_rest: '', noun: die Entlassung der 300 Beschäftigten des Unternehmens, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: volcano, agent: false, wordings: [Der Vulkan brach aus, Vulkan bricht aus, Der Berg spie Lava und Asche, 'Ist der Vulkan ausgebrochen?'], negated: Der Vulkan ist nicht ausgebrochen, slots: {subject: der Vulkan, object: '', base: ausbrechen, participle: ausgebrochen, past: brach aus, past_verb: brach, past_rest: ' aus', noun: der Ausbruch des Vulkans, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: validation, id: president, agent: true, wordings: [Der Präsident besuchte Japan, Präsident besucht Japan, Das Staatsoberhaupt reiste nach Japan, 'Hat der Präsident Japan besucht?'], negated: Der Präsident hat Japan nicht besucht, slots: {subject: der Präsident, object: ' Japan', base: besuchen, participle: besucht, past: besuchte Japan, past_verb: besuchte, past_rest: '', noun: der Japanbesuch des Präsidenten, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: schools, agent: false, wordings: [Die Schulen wurden evakuiert, Schulen evakuiert, Man räumte die Schulgebäude, 'Sind die Schulen evakuiert worden?'], negated: Die Schulen sind nicht evakuiert worden, slots: {subject: die Schulen, object: '', base: evakuiert werden, participle: evakuiert worden, past: wurden evakuiert, past_verb: wurden, past_rest: ' evakuiert', noun: die Evakuierung der Schulen, haben: sein, hat: sind, hatte: waren, haette: wären, habe: seien, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: fire, agent: false, wordings: [Das Feuer zerstörte die Lagerhalle, Feuer zerstört die Lagerhalle, Das Depot brannte nieder, 'Hat das Feuer die Lagerhalle zerstört?'], negated: Das Feuer hat die Lagerhalle nicht zerstört, slots: {subject: das Feuer, object: ' die Lagerhalle', base: zerstören, participle: zerstört, past: zerstörte die Lagerhalle, past_verb: zerstörte, past_rest: '', noun: die Zerstörung der Lagerhalle durch das Feuer, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: miners, agent: false, wordings: [Die Bergleute wurden gerettet, Bergleute gerettet, Die Kumpel wurden in Sicherheit gebracht, 'Sind die Bergleute gerettet worden?'], negated: Die Bergleute sind nicht gerettet worden, slots: {subject: die Bergleute, object: '', base: gerettet werden, participle: gerettet worden, past: wurden gerettet, past_verb: wurden, past_rest: ' gerettet', noun: die Rettung der Bergleute, haben: sein, hat: sind, hatte: waren, haette: wären, habe: seien, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: plastic, agent: true, wordings: [Die Regierung verbot Plastiktüten, Regierung verbietet Plastiktüten, Das Kabinett untersagte Tragetaschen aus Kunststoff, 'Hat die Regierung Plastiktüten verboten?'], negated: Die Regierung hat Plastiktüten nicht verboten, slots: {subject: die Regierung, object: ' Plastiktüten', base: verbieten, participle: verboten, past: verbot Plastiktüten, past_verb: verbot, past_rest: '', noun: das Plastiktütenverbot der Regierung, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: striker, agent: true, wordings: [Der Verein kaufte den brasilianischen Stürmer, Verein kauft den brasilianischen Stürmer, Der Klub verpflichtete den Angreifer aus Brasilien, 'Hat der Verein den brasilianischen Stürmer gekauft?'], negated: Der Verein hat den brasilianischen Stürmer nicht gekauft, slots: {subject: der Verein, object: ' den brasilianischen Stürmer', base: kaufen, participle: gekauft, past: kaufte den brasilianischen Stürmer, past_verb: kaufte, past_rest: '', noun: der Kauf des brasilianischen Stürmers durch den Verein, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: validation, id: train, agent: false, wordings: [Der Güterzug entgleiste, Güterzug entgleist, Der Frachtzug sprang aus den Schienen, 'Ist der Güterzug entgleist?'], negated: Der Güterzug ist nicht entgleist, slots: {subject: der Güterzug, object: '', base: entgleisen, participle: entgleist, past: entgleiste, past_verb: entgleiste, past_rest: '', noun: die Entgleisung des Güterzugs, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: protesters, agent: true, wordings: [Die Demonstranten blockierten die Autobahn, Demonstranten blockieren die Autobahn, Protestierende legten die Fernstraße lahm, 'Haben die Demonstranten die Autobahn blockiert?'], negated: Die Demonstranten haben die Autobahn nicht blockiert, slots: {subject: die Demonstranten, object: ' die Autobahn', base: blockieren, participle: blockiert, past: blockierten die Autobahn, past_verb: blockierten, past_rest: '', noun: die Blockade der Autobahn durch die Demonstranten, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: virus, agent: false, wordings: [Das Virus erreichte die Insel, Virus erreicht die Insel, Der Erreger griff auf die Insel über, 'Hat das Virus die Insel erreicht?'], negated: Das Virus hat die Insel nicht erreicht, slots: {subject: das Virus, object: ' die Insel', base: erreichen, participle: erreicht, past: erreichte die Insel, past_verb: erreichte, past_rest: '', noun: die Ankunft des Virus auf der Insel, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: bank, agent: true, wordings: [Die Bank zahlte die Strafe von 40 Millionen Euro, Bank zahlt die Strafe von 40 Millionen Euro, Das Geldhaus beglich das Bußgeld von vierzig Millionen, 'Hat die Bank die Strafe von 40 Millionen Euro gezahlt?'], negated: Die Bank hat die Strafe von 40 Millionen Euro nicht gezahlt, slots: {subject: die Bank, object: ' die Strafe von 40 Millionen Euro', base: zahlen, participle: gezahlt, past: zahlte die Strafe von 40 Millionen Euro, past_verb: zahlte, past_rest: '', noun: die Zahlung der 40-Millionen-Strafe durch die Bank, haben: haben, hat: hat, hatte: hatte, haette: hätte, habe: habe, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+  - {split: train, id: troops, agent: true, wordings: [Die Soldaten überquerten die Grenze, Soldaten überqueren die Grenze, Die Truppen rückten ins Nachbarland ein, 'Haben die Soldaten die Grenze überquert?'], negated: Die Soldaten haben die Grenze nicht überquert, slots: {subject: die Soldaten, object: ' die Grenze', base: überqueren, participle: überquert, past: überquerten die Grenze, past_verb: überquerten, past_rest: '', noun: der Grenzübertritt der Soldaten, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: train, id: scientists, agent: true, wordings: [Die Forscher veröffentlichten die Ergebnisse der Studie, Forscher veröffentlichen die Ergebnisse der Studie, Die Wissenschaftler machten ihre Befunde publik, 'Haben die Forscher die Ergebnisse der Studie veröffentlicht?'], negated: Die Forscher haben die Ergebnisse der Studie nicht veröffentlicht, slots: {subject: die Forscher, object: ' die Ergebnisse der Studie', base: veröffentlichen, participle: veröffentlicht, past: veröffentlichten die Ergebnisse der Studie, past_verb: veröffentlichten, past_rest: '', noun: die Veröffentlichung der Studienergebnisse, haben: haben, hat: haben, hatte: hatten, haette: hätten, habe: hätten, wird: werden, wuerde: würden, koennte: könnten, soll: sollen, sollte: sollten}}
+  - {split: validation, id: ambassador, agent: false, wordings: [Der Botschafter wurde ausgewiesen, Botschafter ausgewiesen, Der Missionschef wurde des Landes verwiesen, 'Ist der Botschafter ausgewiesen worden?'], negated: Der Botschafter ist nicht ausgewiesen worden, slots: {subject: der Botschafter, object: '', base: ausgewiesen werden, participle: ausgewiesen worden, past: wurde ausgewiesen, past_verb: wurde, past_rest: ' ausgewiesen', noun: die Ausweisung des Botschafters, haben: sein, hat: ist, hatte: war, haette: wäre, habe: sei, wird: wird, wuerde: würde, koennte: könnte, soll: soll, sollte: sollte}}
+clauses:
+  - {label: CT+, text: '{subject} {past}'}
+  - {label: CT+, text: '{subject} {hat}{object} {participle}'}
+  - {label: CT+, text: '{subject} {hatte}{object} {participle}'}
+  - {label: CT+, text: '{subject} {hatte}{object} bereits {participle}'}
+  - {label: CT+, text: '{subject} {hat}{object} vergangene Woche {participle}'}
+  - {label: CT+, text: '{subject} {wird}{object} {base}'}
+  - {label: CT+, text: '{subject} {wird}{object} im nächsten Monat {base}', split: validation}
+  - {label: CT+, text: '{subject} {hat}{object} [tatsächlich] {participle}'}
+  - {label: CT+, text: 'es [stimmt], dass {subject}{object} {participle} {hat}'}
+  - {label: CT+, text: 'es besteht [kein Zweifel], dass {subject}{object} {base} {wird}'}
+  - {label: CT+, text: 'es [stimmt nicht], dass {subject}{object} nicht {participle} {hat}'}
+  - {label: CT+, text: '[wenn] {subject}{object} nicht {participle} {haette}, sähe alles anders aus'}
+  - {label: CT+, text: 'es ist eine Schande, dass {subject}{object} {participle} {hat}'}
+  - {label: CT+, text: '{subject} {past}, doch niemand weiß, warum', split: validation}
+  - {label: CT+, text: '{other.subject} {other.hat}{other.object} nicht {other.participle}, aber {subject} {past}'}
+  - {label: CT+, text: '{subject} {hatte}{object} {participle}, und {other.subject} {other.koennte}{other.object} {other.base}'}
+  - {label: CT+, text: '{noun} fand am Montag statt'}
+  - {label: CT+, text: '{subject} {hat}{object} schließlich doch {participle}'}
+  - {label: CT+, text: '{subject} {hat}{object} soeben {participle}'}
+  - {label: CT+, text: '{subject} {hatte}{object} [wirklich] {participle}'}
+  - {label: CT+, text: 'es ist kein Geheimnis, dass {subject}{object} {participle} {hat}', split: validation}
+  - {label: CT-, text: '{subject} {hat}{object} [nicht] {participle}'}
+  - {label: CT-, text: '{subject} {hatte}{object} [nicht] {participle}'}
+  - {label: CT-, text: '{subject} {hat}{object} [nie] {participle}'}
+  - {label: CT-, text: '{subject} {hatte}{object} [niemals] {participle}'}
+  - {label: CT-, text: '{subject} {hat}{object} [noch nicht] {participle}'}
+  - {label: CT-, text: '{subject} {wird}{object} [nicht] {base}'}
+  - {label: CT-, text: '{subject} {wird}{object} [nicht mehr] {base}', split: validation}
+  - {label: CT-, text: '{subject} {past_verb}{object} [nicht]{past_rest}'}
+  - {label: CT-, text: '{subject} {hat}{object} [zu keinem Zeitpunkt] {participle}'}
+  - {label: CT-, text: 'es ist [falsch], dass {subject}{object} {participle} {hat}'}
+  - {label: CT-, text: 'es [trifft nicht zu], dass {subject}{object} {participle} {hat}'}
+  - {label: CT-, text: '[wenn] {subject}{object} {participle} {haette}, sähe alles anders aus'}
+  - {label: CT-, text: '{subject} [{haette}]{object} {participle}, wenn es anders gelaufen wäre'}
+  - {label: CT-, text: '{subject} {haette}{object} [beinahe] {participle}', split: validation}
+  - {label: CT-, text: '{other.subject} {other.past}, aber {subject} {hat}{object} [nicht] {participle}'}
+  - {label: CT-, text: '{noun} hat [nie] stattgefunden'}
+  - {label: CT-, text: '{subject} {hatte}{object} [keineswegs] {participle}'}
+  - {label: CT-, text: '{other.subject} {other.koennte}{other.object} {other.base}, aber {subject} {wird}{object} [nicht] {base}'}
+  - {label: CT-, text: '{subject} {wird}{object} [auf keinen Fall] {base}'}
+  - {label: PS+, text: '{subject} [{koennte}]{object} {base}'}
+  - {label: PS+, text: '{subject} {hat}{object} [möglicherweise] {participle}', split: validation}
+  - {label: PS+, text: 'es ist [möglich], dass {subject}{object} {participle} {hat}'}
+  - {label: PS+, text: '{subject} {wird}{object} [voraussichtlich] {base}'}
+  - {label: PS+, text: '{subject} [{soll}]{object} {participle} {haben}'}
+  - {label: PS+, text: '{subject} {hatte}{object} [angeblich] {participle}'}
+  - {label: PS+, text: '{subject} {hat}{object} [vermutlich] {participle}'}
+  - {label: PS+, text: 'es wird [befürchtet], dass {subject}{object} {participle} {hat}'}
+  - {label: PS+, text: '[wenn] die Gespräche scheitern, {wird} {subject}{object} {base}', split: validation}
+  - {label: PS+, text: '[sofern] sich nichts ändert, {wird} {subject}{object} {base}'}
+  - {label: PS+, text: '[falls] {subject}{object} {base} {sollte}, wird das Folgen haben'}
+  - {label: PS+, text: 'es ist [nicht auszuschließen], dass {subject}{object} {participle} {hat}'}
+  - {label: PS+, text: '{other.subject} {other.hat}{other.object} nicht {other.participle}, aber {subject} [{koennte}]{object} {base}'}
+  - {label: PS-, text: 'es ist [unwahrscheinlich], dass {subject}{object} {base} {wird}'}
+  - {label: PS-, text: '{subject} {hat}{object} [vielleicht nicht] {participle}'}
+  - {label: PS-, text: '{subject} {hatte}{object} [wohl nicht] {participle}', split: validation}
+  - {label: PS-, text: 'es ist [zweifelhaft], dass {subject}{object} {participle} {hat}'}
+  - {label: PS-, text: '{subject} {hat}{object} [anscheinend nicht] {participle}'}
+  - {label: PS-, text: '{subject} {wird}{object} [wohl kaum] {base}'}
+  - {label: PS-, text: '{subject} {wird}{object} [voraussichtlich nicht] {base}'}
+  - {label: Uu, text: 'es ist [unklar], ob {subject}{object} {participle} {hat}'}
+  - {label: Uu, text: '[niemand weiß], ob {subject}{object} {base} {wird}'}
+  - {label: Uu, text: 'es war [nicht bekannt], ob {subject}{object} {participle} {hatte}', split: validation}
+  - {label: Uu, text: '{other.subject} {other.past}'}
+  - {label: Uu, text: '{other.subject} {other.hatte}{other.object} nicht {other.participle}'}
+attributions:
+  - {text: '{clause}, sagte {speaker} am Dienstag.'}
+  - {text: '{speaker} sagte: „{clause}.“'}
+  - {text: '{clause}, teilte {speaker} mit.'}
+  - {text: '„{clause}“, erklärte {speaker}.'}
+  - {text: '"{clause}", sagte {speaker} der dpa.'}
+  - {text: '{clause}, wie {speaker} mitteilte.'}
+  - {text: '{speaker} schrieb in einer Mitteilung: {clause}.', split: validation}
+  - {text: '{speaker} gab bekannt: {clause}.'}
+  - {text: '{clause}, berichtete {speaker} vor Journalisten.'}
+  - {text: 'Am Montag erklärte {speaker}: „{clause}.“'}
+  - {text: '{speaker} fügte hinzu: „{clause}.“'}
+  - {text: '{clause}. Das sagte {speaker} später.'}
+  - {text: '{clause}, hatte {speaker} zuvor gesagt.'}
+  - {text: 'Auf einer Pressekonferenz sagte {speaker}: {clause}.', split: validation}
+speakers:
+  - die Polizei
+  - das Ministerium
+  - ein Zeuge
+  - sie
+  - er
+  - eine Sprecherin
+  - die Staatsanwaltschaft
+  - ein hoher Beamter
+  - die Aufsichtsbehörde
+  - die Ministerpräsidentin
+  - der Direktor
+  - eine beteiligte Anwältin
+  - Anna Becker
+  - Herr Schneider
+  - die EU-Kommission
+  - die Pressestelle
+statements:
+  - {label: CT+, text: '{speaker} [bestätigte], dass {subject}{object} {participle} {hat}.'}
+  - {label: CT+, text: '{speaker} bestritt, dass {other.subject}{other.object} {other.participle} {other.hat}, [bestätigte] aber, dass {subject}{object} {participle} {hat}.'}
+  - {label: CT+, text: '{speaker} [räumte ein], dass {subject}{object} {participle} {hatte}.'}
+  - {label: CT+, text: '{speaker} wusste nicht, dass {subject}{object} {participle} {hatte}.'}
+  - {label: CT+, text: '{speaker} bedauerte, dass {subject}{object} {participle} {hat}.'}
+  - {label: CT+, text: '{speaker} teilte mit, {subject} {habe}{object} {participle}.'}
+  - {label: CT+, text: '{speaker} hatte vergessen, dass {subject}{object} schon {participle} {hatte}.', split: validation}
+  - {label: CT+, text: '{speaker} [fand heraus], dass {subject}{object} {participle} {hatte}.'}
+  - {label: CT+, text: '{speaker} [enthüllte], dass {subject}{object} {base} {wird}.'}
+  - {label: CT+, text: '{hat} {subject}{object} {participle}? [Ja], sagte {speaker}.'}
+  - {label: CT+, text: '{speaker} behauptete fälschlich, {subject} {habe}{object} nicht {participle}.'}
+  - {label: CT+, text: 'Kaum jemand glaubte, dass {subject}{object} {base} {wuerde}. Doch [genau so kam es].'}
+  - {label: CT+, text: '{subject} {past}. {speaker} bestritt, dass {other.subject}{other.object} {other.participle} {other.hat}.'}
+  - {label: CT+, text: '{speaker} wollte nicht sagen, warum {subject}{object} {participle} {hatte}.', split: validation}
+  - {label: CT+, text: '{speaker} hatte nicht bemerkt, dass {subject}{object} {participle} {hatte}.'}
+  - {label: CT+, text: '{speaker} kritisierte scharf, dass {subject}{object} {participle} {hat}.'}
+  - {label: CT-, text: '{speaker} [bestritt], dass {subject}{object} {participle} {hat}.'}
+  - {label: CT-, text: '{speaker} [dementierte] Berichte, wonach {subject}{object} {participle} {habe}.'}
+  - {label: CT-, text: '{speaker} bestätigte, dass {other.subject}{other.object} {other.participle} {other.hat}, [bestritt] aber, dass {subject}{object} {participle} {hat}.'}
+  - {label: CT-, text: '{speaker} bestätigte, dass {subject}{object} [nicht] {base} {wird}.'}
+  - {label: CT-, text: '{speaker} wusste nicht, dass {subject}{object} [nicht] {participle} {hatte}.', split: validation}
+  - {label: CT-, text: '{speaker} teilte mit, {subject} {habe}{object} [nicht] {participle}.'}
+  - {label: CT-, text: '{speaker} [tat so], als {haette} {subject}{object} {participle}.'}
+  - {label: CT-, text: '{speaker} behauptete [fälschlich], {subject} {habe}{object} {participle}.'}
+  - {label: CT-, text: '{speaker} glaubte [irrtümlich], dass {subject}{object} {participle} {hatte}.'}
+  - {label: CT-, text: '{speaker} [schloss aus], dass {subject}{object} {base} {wird}.'}
+  - {label: CT-, text: '{hat} {subject}{object} {participle}? [Nein], sagte {speaker}.'}
+  - {label: CT-, text: 'Die Meldung, {subject} {habe}{object} {participle}, ist eine [Ente].', split: validation}
+  - {label: CT-, text: 'Alle dachten, dass {subject}{object} {base} {wuerde}. Dazu [kam es nicht].'}
+  - {label: CT-, text: '{speaker} bedauerte, dass {subject}{object} [nicht] {participle} {hat}.'}
+  - {label: PS+, text: '{speaker} [glaubt], dass {subject}{object} {participle} {hat}.'}
+  - {label: PS+, text: '{speaker} [vermutete], {subject} {habe}{object} {participle}.'}
+  - {label: PS+, text: '{speaker} [hofft], dass {subject}{object} {base} {wird}.'}
+  - {label: PS+, text: '{speaker} [befürchtet], dass {subject}{object} {participle} {hat}.'}
+  - {label: PS+, text: '{speaker} [schloss nicht aus], dass {subject}{object} {base} {wird}.', split: validation}
+  - {label: PS+, text: '[Unbestätigten] Berichten zufolge {hat} {subject}{object} {participle}.'}
+  - {label: PS+, text: '{hat} {subject}{object} {participle}? [Wahrscheinlich], sagte {speaker}.'}
+  - {label: PS+, text: '{speaker} bestritt, dass {other.subject}{other.object} {other.participle} {other.hat}, hielt es aber für [möglich], dass {subject}{object} {participle} {hat}.'}
+  - {label: PS+, text: '{subject} {wird}{object} nur {base}, [wenn] {other.subject}{other.object} {other.participle} {other.hat}.'}
+  - {label: PS-, text: '{speaker} [bezweifelt], dass {subject}{object} {participle} {hat}.'}
+  - {label: PS-, text: '{speaker} [glaubt nicht], dass {subject}{object} {base} {wird}.'}
+  - {label: PS-, text: '{speaker} hielt es für [unwahrscheinlich], dass {subject}{object} {participle} {hatte}.', split: validation}
+  - {label: PS-, text: '{hat} {subject}{object} {participle}? [Eher nicht], sagte {speaker}.'}
+  - {label: PS-, text: '{speaker} [vermutet], dass {subject}{object} nicht {participle} {hat}.'}
+  - {label: Uu, text: '{speaker} [wollte nicht sagen], ob {subject}{object} {participle} {hat}.'}
+  - {label: Uu, text: '{speaker} wollte [weder bestätigen noch dementieren], dass {subject}{object} {participle} {hat}.'}
+  - {label: Uu, text: '{hat} {subject}{object} {participle}?'}
+  - {label: Uu, text: '{speaker} bestritt, dass {other.subject}{other.object} {other.participle} {other.hat}.'}
+reports:
+  - {label: CT+, text: '{subject} {past}.'}
+  - {label: CT+, text: '{subject} {hat}{object} {participle}.'}
+  - {label: CT+, text: '{subject} {hat}{object} am Montag {participle}, teilten die Behörden mit.'}
+  - {label: CT+, text: 'Die Behörden erklärten, {subject} {habe}{object} {participle}.'}
+  - {label: CT+, text: 'Wie eine Lokalzeitung berichtet, {hat} {subject}{object} {participle}.'}
+  - {label: CT+, text: 'Das Staatsfernsehen meldete, dass {subject}{object} {participle} {hat}.'}
+  - {label: CT+, text: 'Laut einer Mitteilung vom Freitag {wird} {subject}{object} {base}.'}
+  - {label: CT+, text: 'EILMELDUNG: {subject} {hat}{object} {participle}.'}
+  - {label: PS+, text: 'Im Netz kursierten [Gerüchte], {subject} {habe}{object} {participle}.'}
+  - {label: PS+, text: '{subject} {hat}{object} [offenbar] {participle}.'}
+  - {label: PS+, text: '{subject} [{soll}]{object} vergangene Woche {participle} {haben}.'}
+  - {label: PS+, text: '[Unbestätigten] Meldungen zufolge {hat} {subject}{object} {participle}.'}
+  - {label: PS+, text: 'Es wird [spekuliert], dass {subject}{object} {base} {wird}.'}
+  - {label: PS+, text: 'In sozialen Medien wird [behauptet], {subject} {habe}{object} {participle}.'}
+  - {label: PS+, text: '{subject} [{koennte}]{object} {participle} {haben}, schrieb ein Blogger.'}
+  - {label: PS+, text: '[Angeblich] {hat} {subject}{object} {participle}.'}
+sequels:
+  - {label: CT-, text: '{speaker} sagte später, daran sei [nichts wahr].'}
+  - {label: CT-, text: '{speaker} [dementierte] den Bericht.'}
+  - {label: CT-, text: 'Das stellte sich als [falsch] heraus.'}
+  - {label: CT-, text: 'Die Meldung war eine [Ente].'}
+  - {label: CT-, text: 'Das ist [nie passiert].'}
+  - {label: CT-, text: '{speaker} nannte die Darstellung [frei erfunden].'}
+  - {label: CT-, text: 'Die Zeitung [zog den Artikel zurück] und entschuldigte sich für den Fehler.', split: validation}
+  - {label: CT-, text: '„Das [stimmt nicht]“, sagte {speaker}.'}
+  - {label: CT-, text: 'Der Verfasser gab zu, sich alles [ausgedacht] zu haben.'}
+  - {label: CT-, text: 'Die Geschichte stammte von einer [Satireseite] und war als Scherz gemeint.'}
+  - {label: CT-, text: 'Eine Untersuchung ergab das genaue [Gegenteil].'}
+  - {label: CT-, text: '{speaker} erklärte, die Behauptung [entbehre jeder Grundlage].'}
+  - {label: CT-, text: 'Am Ende war es [falscher Alarm].'}
+  - {label: CT-, text: 'Wer das glaubte, war [hereingefallen].', split: validation}
+  - {label: CT-, text: '{speaker} [wies] die Darstellung entschieden zurück.'}
+  - {label: CT-, text: 'Korrektur: Die obige Angabe ist [unzutreffend].'}
+  - {label: CT-, text: '{speaker} verwies das ins [Reich der Fabel].'}
+  - {label: CT-, text: 'Die Geschichte [fiel in sich zusammen], sobald jemand nachprüfte.'}
+  - {label: CT-, text: '{speaker} stellte klar, es handle sich um ein [Missverständnis].'}
+  - {label: CT-, text: '{speaker} bestätigte, dass es eine [Falschmeldung] war.'}
+  - {label: CT+, text: '{speaker} [bestätigte] die Meldung später.', split: validation}
+  - {label: CT+, text: 'Das erwies sich als [richtig].'}
+  - {label: CT+, text: '„[So ist es]“, sagte {speaker}.'}
+  - {label: CT+, text: 'Unterlagen [belegen] diese Darstellung.'}
+  - {label: CT+, text: 'Nach tagelangen Dementis [gab] {speaker} es schließlich zu.'}
+  - {label: CT+, text: 'Es war [keine Falschmeldung].'}
+  - {label: CT+, text: 'Daran besteht [kein Zweifel] mehr.'}
+  - {label: CT+, text: 'Stunden später machte {speaker} es [offiziell].', split: validation}
+  - {label: CT+, text: 'Es klingt wie ein Witz, ist aber [wahr].'}
+  - {label: CT+, text: '{speaker} nannte den Bericht [zutreffend].'}
+  - {label: CT+, text: 'Die Nachricht [hielt jeder Prüfung stand].'}
+  - {label: PS+, text: 'Die Angaben ließen sich [nicht unabhängig prüfen].'}
+  - {label: PS+, text: 'Eine offizielle [Bestätigung steht aus].'}
+  - {label: PS+, text: '{speaker} nannte das [möglich], es fehlten aber Beweise.'}
+  - {label: PS+, text: 'Bislang ist das nur ein [Gerücht].', split: validation}
+  - {label: PS+, text: '{speaker} hielt das für [plausibel], aber unbewiesen.'}
+  - {label: PS-, text: '{speaker} [bezweifelte] die Darstellung.'}
+  - {label: PS-, text: '{speaker} nannte das höchst [unwahrscheinlich].'}
+  - {label: PS-, text: 'Fachleute sind [skeptisch].'}
+  - {label: PS-, text: 'Das ist [vermutlich falsch].'}
+  - {label: same, text: '{speaker} wollte sich nicht äußern.'}
+  - {label: same, text: '{speaker} nannte die Nachricht bedauerlich.', split: validation}
+  - {label: same, text: '{speaker} dementierte einen anderen Bericht über unbezahlte Strafzettel.'}
+  - {label: same, text: Die Nachricht löste scharfe Kritik aus.}
+  - {label: same, text: Eine andere Geschichte über einen Lottogewinner erwies sich als Ente.}
+fillers: [Das Wetter blieb fast die ganze Woche trocken., Im Zentrum war weniger Verkehr als sonst., In der Gegend leben rund 40.000 Menschen., Das Thema löste Hunderte Kommentare aus., Das Museum ist montags nicht geöffnet., Am Abend könnte es an der Küste regnen.]

@@ -1,0 +1,624 @@
+events:
+  - {split: train, id: harvest, agent: false, wordings: [The harvest failed, Harvest fails, Farmers lost their crop, 'Did the harvest fail?'], negated: The harvest did not fail, slots: {subject: the harvest, past: failed, present: fails, base: fail, participle: failed, did: did, bare: fail, has: has, was: was, be: is, noun: the failure of the harvest}}
+  - {split: train, id: mayor, agent: false, wordings: [The mayor was arrested, Mayor arrested, Police took the city's leader into custody, 'Was the mayor arrested?'], negated: The mayor was not arrested, slots: {subject: the mayor, past: was arrested, present: is arrested, base: be arrested, participle: been arrested, did: was, bare: arrested, has: has, was: was, be: is, noun: the arrest of the mayor}}
+  - {split: train, id: budget, agent: true, wordings: [Parliament approved the budget, Parliament approves the budget, Lawmakers passed the spending plan, 'Did parliament approve the budget?'], negated: Parliament did not approve the budget, slots: {subject: parliament, past: approved the budget, present: approves the budget, base: approve the budget, participle: approved the budget, did: did, bare: approve the budget, has: has, was: was, be: is, noun: parliament's approval of the budget}}
+  - {split: train, id: pilots, agent: true, wordings: [The pilots ended the strike, Pilots end the strike, The airline captains called a halt to their walkout, 'Did the pilots end the strike?'], negated: The pilots did not end the strike, slots: {subject: the pilots, past: ended the strike, present: end the strike, base: end the strike, participle: ended the strike, did: did, bare: end the strike, has: have, was: were, be: are, noun: the end of the pilots' strike}}
+  - {split: train, id: bridge, agent: false, wordings: [The old bridge collapsed, Old bridge collapses, The ageing bridge fell down, 'Did the old bridge collapse?'], negated: The old bridge did not collapse, slots: {subject: the old bridge, past: collapsed, present: collapses, base: collapse, participle: collapsed, did: did, bare: collapse, has: has, was: was, be: is, noun: the collapse of the old bridge}}
+  - {split: validation, id: rates, agent: true, wordings: [The central bank raised interest rates, Central bank raises interest rates, Monetary policymakers made borrowing dearer, 'Did the central bank raise interest rates?'], negated: The central bank did not raise interest rates, slots: {subject: the central bank, past: raised interest rates, present: raises interest rates, base: raise interest rates, participle: raised interest rates, did: did, bare: raise interest rates, has: has, was: was, be: is, noun: the central bank's increase in interest rates}}
+  - {split: train, id: coach, agent: true, wordings: [The coach resigned, Coach resigns, The team's manager stepped down, 'Did the coach resign?'], negated: The coach did not resign, slots: {subject: the coach, past: resigned, present: resigns, base: resign, participle: resigned, did: did, bare: resign, has: has, was: was, be: is, noun: the coach's resignation}}
+  - {split: train, id: hostages, agent: false, wordings: [The hostages were released, Hostages released, The captives were set free, 'Were the hostages released?'], negated: The hostages were not released, slots: {subject: the hostages, past: were released, present: are released, base: be released, participle: been released, did: were, bare: released, has: have, was: were, be: are, noun: the release of the hostages}}
+  - {split: train, id: factory, agent: true, wordings: [The carmaker closed its factory in Valencia, Carmaker closes its factory in Valencia, The auto company shut its Valencia plant, 'Did the carmaker close its factory in Valencia?'], negated: The carmaker did not close its factory in Valencia, slots: {subject: the carmaker, past: closed its factory in Valencia, present: closes its factory in Valencia, base: close its factory in Valencia, participle: closed its factory in Valencia, did: did, bare: close its factory in Valencia, has: has, was: was, be: is, noun: the closure of the carmaker's Valencia factory}}
+  - {split: train, id: dam, agent: false, wordings: [The river flooded the village, River floods the village, The village was inundated by the river, 'Did the river flood the village?'], negated: The river did not flood the village, slots: {subject: the river, past: flooded the village, present: floods the village, base: flood the village, participle: flooded the village, did: did, bare: flood the village, has: has, was: was, be: is, noun: the river's flooding of the village}}
+  - {split: train, id: hackers, agent: true, wordings: [The hackers stole the customer data, Hackers steal the customer data, Cybercriminals made off with client records, 'Did the hackers steal the customer data?'], negated: The hackers did not steal the customer data, slots: {subject: the hackers, past: stole the customer data, present: steal the customer data, base: steal the customer data, participle: stolen the customer data, did: did, bare: steal the customer data, has: have, was: were, be: are, noun: the hackers' theft of the customer data}}
+  - {split: validation, id: vaccine, agent: false, wordings: [The new vaccine was authorised, New vaccine authorised, The new jab got the green light, 'Was the new vaccine authorised?'], negated: The new vaccine was not authorised, slots: {subject: the new vaccine, past: was authorised, present: is authorised, base: be authorised, participle: been authorised, did: was, bare: authorised, has: has, was: was, be: is, noun: the authorisation of the new vaccine}}
+  - {split: train, id: rebels, agent: true, wordings: [The rebels captured the airport, Rebels capture the airport, The airfield fell to the insurgents, 'Did the rebels capture the airport?'], negated: The rebels did not capture the airport, slots: {subject: the rebels, past: captured the airport, present: capture the airport, base: capture the airport, participle: captured the airport, did: did, bare: capture the airport, has: have, was: were, be: are, noun: the rebels' capture of the airport}}
+  - {split: train, id: singer, agent: true, wordings: [The singer sold her villa, Singer sells her villa, The vocalist found a buyer for her mansion, 'Did the singer sell her villa?'], negated: The singer did not sell her villa, slots: {subject: the singer, past: sold her villa, present: sells her villa, base: sell her villa, participle: sold her villa, did: did, bare: sell her villa, has: has, was: was, be: is, noun: the sale of the singer's villa}}
+  - {split: train, id: rents, agent: false, wordings: [Rents rose, Rents rise, Renting a home got more expensive, 'Did rents rise?'], negated: Rents did not rise, slots: {subject: rents, past: rose, present: rise, base: rise, participle: risen, did: did, bare: rise, has: have, was: were, be: are, noun: the rise in rents}}
+  - {split: train, id: treaty, agent: true, wordings: [The two countries signed the peace treaty, Two countries sign the peace treaty, Both nations concluded a peace accord, 'Did the two countries sign the peace treaty?'], negated: The two countries did not sign the peace treaty, slots: {subject: the two countries, past: signed the peace treaty, present: sign the peace treaty, base: sign the peace treaty, participle: signed the peace treaty, did: did, bare: sign the peace treaty, has: have, was: were, be: are, noun: the two countries' signing of the peace treaty}}
+  - {split: train, id: ferry, agent: false, wordings: [The ferry sank, Ferry sinks, The passenger boat went down, 'Did the ferry sink?'], negated: The ferry did not sink, slots: {subject: the ferry, past: sank, present: sinks, base: sink, participle: sunk, did: did, bare: sink, has: has, was: was, be: is, noun: the sinking of the ferry}}
+  - {split: validation, id: novak, agent: true, wordings: [Elena Novak won the election, Elena Novak wins the election, Elena Novak was elected, 'Did Elena Novak win the election?'], negated: Elena Novak did not win the election, slots: {subject: Elena Novak, past: won the election, present: wins the election, base: win the election, participle: won the election, did: did, bare: win the election, has: has, was: was, be: is, noun: Elena Novak's election win}}
+  - {split: train, id: painting, agent: false, wordings: [The painting was stolen from the museum, Painting stolen from the museum, Thieves took the canvas from the gallery, 'Was the painting stolen from the museum?'], negated: The painting was not stolen from the museum, slots: {subject: the painting, past: was stolen from the museum, present: is stolen from the museum, base: be stolen from the museum, participle: been stolen from the museum, did: was, bare: stolen from the museum, has: has, was: was, be: is, noun: the theft of the painting from the museum}}
+  - {split: train, id: court, agent: true, wordings: [The court overturned the verdict, Court overturns the verdict, Judges quashed the ruling, 'Did the court overturn the verdict?'], negated: The court did not overturn the verdict, slots: {subject: the court, past: overturned the verdict, present: overturns the verdict, base: overturn the verdict, participle: overturned the verdict, did: did, bare: overturn the verdict, has: has, was: was, be: is, noun: the court's reversal of the verdict}}
+  - {split: train, id: satellite, agent: false, wordings: [The satellite reached orbit, Satellite reaches orbit, The spacecraft began circling the Earth, 'Did the satellite reach orbit?'], negated: The satellite did not reach orbit, slots: {subject: the satellite, past: reached orbit, present: reaches orbit, base: reach orbit, participle: reached orbit, did: did, bare: reach orbit, has: has, was: was, be: is, noun: the satellite's arrival in orbit}}
+  - {split: train, id: workers, agent: true, wordings: [The company dismissed 300 workers, Company dismisses 300 workers, Three hundred staff were laid off by the firm, 'Did the company dismiss 300 workers?'], negated: The company did not dismiss 300 workers, slots: {subject: the company, past: dismissed 300 workers, present: dismisses 300 workers, base: dismiss 300 workers, participle: dismissed 300 workers, did: did, bare: dismiss 300 workers, has: has, was: was, be: is, noun: the company's dismissal of 300 workers}}
+  - {split: train, id: volcano, agent: false, wordings: [The volcano erupted, Volcano erupts, The mountain spewed lava and ash, 'Did the volcano erupt?'], negated: The volcano did not erupt, slots: {subject: the volcano, past: erupted, present: erupts, base: erupt, participle: erupted, did: did, bare: erupt, has: has, was: was, be: is, noun: the eruption of the volcano}}
+  - {split: validation, id: president, agent: true, wordings: [The president visited Japan, President visits Japan, The head of state made a trip to Japan, 'Did the president visit Japan?'], negated: The president did not visit Japan, slots: {subject: the president, past: visited Japan, present: visits Japan, base: visit Japan, participle: visited Japan, did: did, bare: visit Japan, has: has, was: was, be: is, noun: the president's visit to Japan}}
+  - {split: train, id: schools, agent: false, wordings: [The schools were evacuated, Schools evacuated, Pupils and teachers were moved out of the school buildings, 'Were the schools evacuated?'], negated: The schools were not evacuated, slots: {subject: the schools, past: were evacuated, present: are evacuated, base: be evacuated, participle: been evacuated, did: were, bare: evacuated, has: have, was: were, be: are, noun: the evacuation of the schools}}
+  - {split: train, id: fire, agent: false, wordings: [The fire destroyed the warehouse, Fire destroys the warehouse, The depot burned to the ground, 'Did the fire destroy the warehouse?'], negated: The fire did not destroy the warehouse, slots: {subject: the fire, past: destroyed the warehouse, present: destroys the warehouse, base: destroy the warehouse, participle: destroyed the warehouse, did: did, bare: destroy the warehouse, has: has, was: was, be: is, noun: the destruction of the warehouse by fire}}
+  - {split: train, id: miners, agent: false, wordings: [The miners were rescued, Miners rescued, The pit workers were brought to safety, 'Were the miners rescued?'], negated: The miners were not rescued, slots: {subject: the miners, past: were rescued, present: are rescued, base: be rescued, participle: been rescued, did: were, bare: rescued, has: have, was: were, be: are, noun: the rescue of the miners}}
+  - {split: train, id: plastic, agent: true, wordings: [The government banned plastic bags, Government bans plastic bags, Plastic carrier bags were outlawed, 'Did the government ban plastic bags?'], negated: The government did not ban plastic bags, slots: {subject: the government, past: banned plastic bags, present: bans plastic bags, base: ban plastic bags, participle: banned plastic bags, did: did, bare: ban plastic bags, has: has, was: was, be: is, noun: the government's ban on plastic bags}}
+  - {split: train, id: striker, agent: true, wordings: [The club bought the Brazilian striker, Club buys the Brazilian striker, The team signed the forward from Brazil, 'Did the club buy the Brazilian striker?'], negated: The club did not buy the Brazilian striker, slots: {subject: the club, past: bought the Brazilian striker, present: buys the Brazilian striker, base: buy the Brazilian striker, participle: bought the Brazilian striker, did: did, bare: buy the Brazilian striker, has: has, was: was, be: is, noun: the club's purchase of the Brazilian striker}}
+  - {split: validation, id: train, agent: false, wordings: [The freight train derailed, Freight train derails, The goods train came off the tracks, 'Did the freight train derail?'], negated: The freight train did not derail, slots: {subject: the freight train, past: derailed, present: derails, base: derail, participle: derailed, did: did, bare: derail, has: has, was: was, be: is, noun: the derailment of the freight train}}
+  - {split: train, id: protesters, agent: true, wordings: [The protesters blocked the motorway, Protesters block the motorway, Demonstrators cut off the highway, 'Did the protesters block the motorway?'], negated: The protesters did not block the motorway, slots: {subject: the protesters, past: blocked the motorway, present: block the motorway, base: block the motorway, participle: blocked the motorway, did: did, bare: block the motorway, has: have, was: were, be: are, noun: the protesters' blockade of the motorway}}
+  - {split: train, id: virus, agent: false, wordings: [The virus reached the island, Virus reaches the island, The infection spread to the island, 'Did the virus reach the island?'], negated: The virus did not reach the island, slots: {subject: the virus, past: reached the island, present: reaches the island, base: reach the island, participle: reached the island, did: did, bare: reach the island, has: has, was: was, be: is, noun: the arrival of the virus on the island}}
+  - {split: train, id: bank, agent: true, wordings: [The bank paid the fine of 40 million euros, Bank pays the fine of 40 million euros, The lender settled the €40m penalty, 'Did the bank pay the fine of 40 million euros?'], negated: The bank did not pay the fine of 40 million euros, slots: {subject: the bank, past: paid the fine of 40 million euros, present: pays the fine of 40 million euros, base: pay the fine of 40 million euros, participle: paid the fine of 40 million euros, did: did, bare: pay the fine of 40 million euros, has: has, was: was, be: is, noun: the bank's payment of the 40 million euro fine}}
+  - {split: train, id: troops, agent: true, wordings: [The soldiers crossed the border, Soldiers cross the border, Troops went over the frontier, 'Did the soldiers cross the border?'], negated: The soldiers did not cross the border, slots: {subject: the soldiers, past: crossed the border, present: cross the border, base: cross the border, participle: crossed the border, did: did, bare: cross the border, has: have, was: were, be: are, noun: the soldiers' crossing of the border}}
+  - {split: train, id: scientists, agent: true, wordings: [The researchers published the results of the study, Researchers publish the results of the study, The scientists made their findings public, 'Did the researchers publish the results of the study?'], negated: The researchers did not publish the results of the study, slots: {subject: the researchers, past: published the results of the study, present: publish the results of the study, base: publish the results of the study, participle: published the results of the study, did: did, bare: publish the results of the study, has: have, was: were, be: are, noun: the researchers' publication of the study's results}}
+  - {split: validation, id: ambassador, agent: false, wordings: [The ambassador was expelled, Ambassador expelled, The envoy was thrown out of the country, 'Was the ambassador expelled?'], negated: The ambassador was not expelled, slots: {subject: the ambassador, past: was expelled, present: is expelled, base: be expelled, participle: been expelled, did: was, bare: expelled, has: has, was: was, be: is, noun: the expulsion of the ambassador}}
+  - {split: train, id: merger, agent: true, wordings: [The two airlines merged, Two airlines merge, The two carriers became one company, 'Did the two airlines merge?'], negated: The two airlines did not merge, slots: {subject: the two airlines, past: merged, present: merge, base: merge, participle: merged, did: did, bare: merge, has: have, was: were, be: are, noun: the merger of the two airlines}}
+  - {split: train, id: prisoner, agent: true, wordings: [The prisoner escaped, Prisoner escapes, The inmate broke out of jail, 'Did the prisoner escape?'], negated: The prisoner did not escape, slots: {subject: the prisoner, past: escaped, present: escapes, base: escape, participle: escaped, did: did, bare: escape, has: has, was: was, be: is, noun: the prisoner's escape}}
+  - {split: train, id: typhoon, agent: false, wordings: [The typhoon hit the east coast, Typhoon hits the east coast, The storm struck the eastern shore, 'Did the typhoon hit the east coast?'], negated: The typhoon did not hit the east coast, slots: {subject: the typhoon, past: hit the east coast, present: hits the east coast, base: hit the east coast, participle: hit the east coast, did: did, bare: hit the east coast, has: has, was: was, be: is, noun: the typhoon's landfall on the east coast}}
+  - {split: train, id: recall, agent: true, wordings: ['The manufacturer recalled 20,000 electric scooters', 'Manufacturer recalls 20,000 electric scooters', The maker called back twenty thousand e-scooters, 'Did the manufacturer recall 20,000 electric scooters?'], negated: 'The manufacturer did not recall 20,000 electric scooters', slots: {subject: the manufacturer, past: 'recalled 20,000 electric scooters', present: 'recalls 20,000 electric scooters', base: 'recall 20,000 electric scooters', participle: 'recalled 20,000 electric scooters', did: did, bare: 'recall 20,000 electric scooters', has: has, was: was, be: is, noun: 'the manufacturer''s recall of 20,000 electric scooters'}}
+  - {split: train, id: actor, agent: true, wordings: [The actor married his agent, Actor marries his agent, The film star wed his representative, 'Did the actor marry his agent?'], negated: The actor did not marry his agent, slots: {subject: the actor, past: married his agent, present: marries his agent, base: marry his agent, participle: married his agent, did: did, bare: marry his agent, has: has, was: was, be: is, noun: the actor's marriage to his agent}}
+  - {split: validation, id: oil, agent: false, wordings: [Oil prices fell, Oil prices fall, Crude got cheaper, 'Did oil prices fall?'], negated: Oil prices did not fall, slots: {subject: oil prices, past: fell, present: fall, base: fall, participle: fallen, did: did, bare: fall, has: have, was: were, be: are, noun: the fall in oil prices}}
+  - {split: train, id: chen, agent: true, wordings: [Chen Wei broke the world record, Chen Wei breaks the world record, Chen Wei set a new world best, 'Did Chen Wei break the world record?'], negated: Chen Wei did not break the world record, slots: {subject: Chen Wei, past: broke the world record, present: breaks the world record, base: break the world record, participle: broken the world record, did: did, bare: break the world record, has: has, was: was, be: is, noun: Chen Wei's breaking of the world record}}
+  - {split: train, id: pipeline, agent: false, wordings: [The gas pipeline exploded, Gas pipeline explodes, A blast tore through the gas main, 'Did the gas pipeline explode?'], negated: The gas pipeline did not explode, slots: {subject: the gas pipeline, past: exploded, present: explodes, base: explode, participle: exploded, did: did, bare: explode, has: has, was: was, be: is, noun: the explosion of the gas pipeline}}
+  - {split: train, id: hospital, agent: true, wordings: [The hospital opened a children's ward, Hospital opens a children's ward, A paediatric unit started work at the hospital, 'Did the hospital open a children''s ward?'], negated: The hospital did not open a children's ward, slots: {subject: the hospital, past: opened a children's ward, present: opens a children's ward, base: open a children's ward, participle: opened a children's ward, did: did, bare: open a children's ward, has: has, was: was, be: is, noun: the opening of a children's ward at the hospital}}
+  - {split: train, id: journalist, agent: false, wordings: [The journalist was kidnapped, Journalist kidnapped, The reporter was abducted, 'Was the journalist kidnapped?'], negated: The journalist was not kidnapped, slots: {subject: the journalist, past: was kidnapped, present: is kidnapped, base: be kidnapped, participle: been kidnapped, did: was, bare: kidnapped, has: has, was: was, be: is, noun: the kidnapping of the journalist}}
+  - {split: train, id: retailer, agent: true, wordings: [The retail chain filed for bankruptcy, Retail chain files for bankruptcy, The store group sought protection from its creditors, 'Did the retail chain file for bankruptcy?'], negated: The retail chain did not file for bankruptcy, slots: {subject: the retail chain, past: filed for bankruptcy, present: files for bankruptcy, base: file for bankruptcy, participle: filed for bankruptcy, did: did, bare: file for bankruptcy, has: has, was: was, be: is, noun: the retail chain's bankruptcy filing}}
+  - {split: validation, id: panda, agent: false, wordings: [The panda gave birth to twins, Panda gives birth to twins, The panda had two cubs, 'Did the panda give birth to twins?'], negated: The panda did not give birth to twins, slots: {subject: the panda, past: gave birth to twins, present: gives birth to twins, base: give birth to twins, participle: given birth to twins, did: did, bare: give birth to twins, has: has, was: was, be: is, noun: the birth of the panda's twins}}
+  - {split: train, id: tariffs, agent: true, wordings: [Canada imposed tariffs on imported steel, Canada imposes tariffs on imported steel, Ottawa put duties on foreign steel, 'Did Canada impose tariffs on imported steel?'], negated: Canada did not impose tariffs on imported steel, slots: {subject: Canada, past: imposed tariffs on imported steel, present: imposes tariffs on imported steel, base: impose tariffs on imported steel, participle: imposed tariffs on imported steel, did: did, bare: impose tariffs on imported steel, has: has, was: was, be: is, noun: Canada's imposition of tariffs on imported steel}}
+  - {split: train, id: drone, agent: false, wordings: [The drone was shot down, Drone shot down, The unmanned aircraft was blasted out of the sky, 'Was the drone shot down?'], negated: The drone was not shot down, slots: {subject: the drone, past: was shot down, present: is shot down, base: be shot down, participle: been shot down, did: was, bare: shot down, has: has, was: was, be: is, noun: the downing of the drone}}
+  - {split: train, id: tuition, agent: true, wordings: [The university cut tuition fees, University cuts tuition fees, The university made studying cheaper, 'Did the university cut tuition fees?'], negated: The university did not cut tuition fees, slots: {subject: the university, past: cut tuition fees, present: cuts tuition fees, base: cut tuition fees, participle: cut tuition fees, did: did, bare: cut tuition fees, has: has, was: was, be: is, noun: the university's cut in tuition fees}}
+  - {split: train, id: glacier, agent: false, wordings: [The glacier melted, Glacier melts, The river of ice thawed, 'Did the glacier melt?'], negated: The glacier did not melt, slots: {subject: the glacier, past: melted, present: melts, base: melt, participle: melted, did: did, bare: melt, has: has, was: was, be: is, noun: the melting of the glacier}}
+  - {split: train, id: senator, agent: true, wordings: [The senator accepted a bribe from a property developer, Senator accepts a bribe from a property developer, A real estate builder paid off the senator, 'Did the senator accept a bribe from a property developer?'], negated: The senator did not accept a bribe from a property developer, slots: {subject: the senator, past: accepted a bribe from a property developer, present: accepts a bribe from a property developer, base: accept a bribe from a property developer, participle: accepted a bribe from a property developer, did: did, bare: accept a bribe from a property developer, has: has, was: was, be: is, noun: the senator's acceptance of a bribe from a property developer}}
+  - {split: validation, id: outage, agent: false, wordings: [The power grid broke down, Power grid breaks down, There was a blackout, 'Did the power grid break down?'], negated: The power grid did not break down, slots: {subject: the power grid, past: broke down, present: breaks down, base: break down, participle: broken down, did: did, bare: break down, has: has, was: was, be: is, noun: the breakdown of the power grid}}
+  - {split: train, id: climbers, agent: true, wordings: [The climbers reached the summit, Climbers reach the summit, The mountaineers got to the top, 'Did the climbers reach the summit?'], negated: The climbers did not reach the summit, slots: {subject: the climbers, past: reached the summit, present: reach the summit, base: reach the summit, participle: reached the summit, did: did, bare: reach the summit, has: have, was: were, be: are, noun: the climbers' arrival at the summit}}
+  - {split: train, id: app, agent: false, wordings: [The app was removed from the store, App removed from the store, The store pulled the application, 'Was the app removed from the store?'], negated: The app was not removed from the store, slots: {subject: the app, past: was removed from the store, present: is removed from the store, base: be removed from the store, participle: been removed from the store, did: was, bare: removed from the store, has: has, was: was, be: is, noun: the removal of the app from the store}}
+  - {split: train, id: donation, agent: true, wordings: [The billionaire donated half of her fortune to charity, Billionaire donates half of her fortune to charity, The tycoon gave away 50% of her wealth, 'Did the billionaire donate half of her fortune to charity?'], negated: The billionaire did not donate half of her fortune to charity, slots: {subject: the billionaire, past: donated half of her fortune to charity, present: donates half of her fortune to charity, base: donate half of her fortune to charity, participle: donated half of her fortune to charity, did: did, bare: donate half of her fortune to charity, has: has, was: was, be: is, noun: the billionaire's donation of half her fortune to charity}}
+  - {split: train, id: tanker, agent: false, wordings: [The tanker ran aground, Tanker runs aground, The oil ship got stuck in the shallows, 'Did the tanker run aground?'], negated: The tanker did not run aground, slots: {subject: the tanker, past: ran aground, present: runs aground, base: run aground, participle: run aground, did: did, bare: run aground, has: has, was: was, be: is, noun: the grounding of the tanker}}
+  - {split: train, id: jobless, agent: false, wordings: [Unemployment dropped below five percent, Unemployment drops below five percent, The jobless rate went under 5%, 'Did unemployment drop below five percent?'], negated: Unemployment did not drop below five percent, slots: {subject: unemployment, past: dropped below five percent, present: drops below five percent, base: drop below five percent, participle: dropped below five percent, did: did, bare: drop below five percent, has: has, was: was, be: is, noun: the drop in unemployment below five percent}}
+  - {split: validation, id: king, agent: true, wordings: [The king abdicated, King abdicates, The monarch gave up the throne, 'Did the king abdicate?'], negated: The king did not abdicate, slots: {subject: the king, past: abdicated, present: abdicates, base: abdicate, participle: abdicated, did: did, bare: abdicate, has: has, was: was, be: is, noun: the king's abdication}}
+  - {split: train, id: whales, agent: false, wordings: [The whales returned to the bay, Whales return to the bay, The bay got its whales back, 'Did the whales return to the bay?'], negated: The whales did not return to the bay, slots: {subject: the whales, past: returned to the bay, present: return to the bay, base: return to the bay, participle: returned to the bay, did: did, bare: return to the bay, has: have, was: were, be: are, noun: the whales' return to the bay}}
+  - {split: train, id: doping, agent: false, wordings: [The cyclist was suspended for doping, Cyclist suspended for doping, The rider was barred from racing over drug use, 'Was the cyclist suspended for doping?'], negated: The cyclist was not suspended for doping, slots: {subject: the cyclist, past: was suspended for doping, present: is suspended for doping, base: be suspended for doping, participle: been suspended for doping, did: was, bare: suspended for doping, has: has, was: was, be: is, noun: the cyclist's suspension for doping}}
+  - {split: train, id: metro, agent: true, wordings: [The city built a metro line to the airport, City builds a metro line to the airport, The airport was given a subway link by the city, 'Did the city build a metro line to the airport?'], negated: The city did not build a metro line to the airport, slots: {subject: the city, past: built a metro line to the airport, present: builds a metro line to the airport, base: build a metro line to the airport, participle: built a metro line to the airport, did: did, bare: build a metro line to the airport, has: has, was: was, be: is, noun: the city's construction of a metro line to the airport}}
+  - {split: train, id: apology, agent: true, wordings: [The editor apologised to the family, Editor apologises to the family, The newspaper's chief said sorry to the relatives, 'Did the editor apologise to the family?'], negated: The editor did not apologise to the family, slots: {subject: the editor, past: apologised to the family, present: apologises to the family, base: apologise to the family, participle: apologised to the family, did: did, bare: apologise to the family, has: has, was: was, be: is, noun: the editor's apology to the family}}
+  - {split: train, id: landslide, agent: false, wordings: [A landslide buried the mountain road, Landslide buries the mountain road, Mud and rock covered the mountain route, 'Did a landslide bury the mountain road?'], negated: A landslide did not bury the mountain road, slots: {subject: a landslide, past: buried the mountain road, present: buries the mountain road, base: bury the mountain road, participle: buried the mountain road, did: did, bare: bury the mountain road, has: has, was: was, be: is, noun: the burial of the mountain road by a landslide}}
+  - {split: validation, id: startup, agent: true, wordings: [The start-up raised $80 million from foreign investors, Start-up raises $80 million from foreign investors, Overseas backers put $80m into the young firm, 'Did the start-up raise $80 million from foreign investors?'], negated: The start-up did not raise $80 million from foreign investors, slots: {subject: the start-up, past: raised $80 million from foreign investors, present: raises $80 million from foreign investors, base: raise $80 million from foreign investors, participle: raised $80 million from foreign investors, did: did, bare: raise $80 million from foreign investors, has: has, was: was, be: is, noun: the start-up's raising of $80 million from foreign investors}}
+  - {split: train, id: temple, agent: false, wordings: [The temple was demolished, Temple demolished, The shrine was torn down, 'Was the temple demolished?'], negated: The temple was not demolished, slots: {subject: the temple, past: was demolished, present: is demolished, base: be demolished, participle: been demolished, did: was, bare: demolished, has: has, was: was, be: is, noun: the demolition of the temple}}
+  - {split: train, id: union, agent: true, wordings: [The union rejected the pay offer, Union rejects the pay offer, Labour leaders turned down the wage proposal, 'Did the union reject the pay offer?'], negated: The union did not reject the pay offer, slots: {subject: the union, past: rejected the pay offer, present: rejects the pay offer, base: reject the pay offer, participle: rejected the pay offer, did: did, bare: reject the pay offer, has: has, was: was, be: is, noun: the union's rejection of the pay offer}}
+  - {split: train, id: helicopter, agent: false, wordings: [The helicopter crashed into the sea, Helicopter crashes into the sea, The chopper plunged into the ocean, 'Did the helicopter crash into the sea?'], negated: The helicopter did not crash into the sea, slots: {subject: the helicopter, past: crashed into the sea, present: crashes into the sea, base: crash into the sea, participle: crashed into the sea, did: did, bare: crash into the sea, has: has, was: was, be: is, noun: the helicopter's crash into the sea}}
+  - {split: train, id: refugees, agent: true, wordings: [The refugees returned home, Refugees return home, The displaced people went back to their homes, 'Did the refugees return home?'], negated: The refugees did not return home, slots: {subject: the refugees, past: returned home, present: return home, base: return home, participle: returned home, did: did, bare: return home, has: have, was: were, be: are, noun: the refugees' return home}}
+  - {split: train, id: film, agent: false, wordings: [The film won the top prize at the festival, Film wins the top prize at the festival, The movie took the festival's highest award, 'Did the film win the top prize at the festival?'], negated: The film did not win the top prize at the festival, slots: {subject: the film, past: won the top prize at the festival, present: wins the top prize at the festival, base: win the top prize at the festival, participle: won the top prize at the festival, did: did, bare: win the top prize at the festival, has: has, was: was, be: is, noun: the film's win of the festival's top prize}}
+  - {split: validation, id: landlord, agent: true, wordings: [The landlord evicted the tenants, Landlord evicts the tenants, The owner threw the renters out, 'Did the landlord evict the tenants?'], negated: The landlord did not evict the tenants, slots: {subject: the landlord, past: evicted the tenants, present: evicts the tenants, base: evict the tenants, participle: evicted the tenants, did: did, bare: evict the tenants, has: has, was: was, be: is, noun: the landlord's eviction of the tenants}}
+  - {split: train, id: chemical, agent: false, wordings: [Toxic chemicals leaked into the lake, Toxic chemicals leak into the lake, Poisonous substances seeped into the lake, 'Did toxic chemicals leak into the lake?'], negated: Toxic chemicals did not leak into the lake, slots: {subject: toxic chemicals, past: leaked into the lake, present: leak into the lake, base: leak into the lake, participle: leaked into the lake, did: did, bare: leak into the lake, has: have, was: were, be: are, noun: the leak of toxic chemicals into the lake}}
+  - {split: train, id: general, agent: false, wordings: [The general was promoted, General promoted, The commander was given a higher rank, 'Was the general promoted?'], negated: The general was not promoted, slots: {subject: the general, past: was promoted, present: is promoted, base: be promoted, participle: been promoted, did: was, bare: promoted, has: has, was: was, be: is, noun: the general's promotion}}
+  - {split: train, id: patent, agent: true, wordings: [The chipmaker sued its biggest rival over a patent, Chipmaker sues its biggest rival over a patent, The semiconductor firm took its main competitor to court over a patent, 'Did the chipmaker sue its biggest rival over a patent?'], negated: The chipmaker did not sue its biggest rival over a patent, slots: {subject: the chipmaker, past: sued its biggest rival over a patent, present: sues its biggest rival over a patent, base: sue its biggest rival over a patent, participle: sued its biggest rival over a patent, did: did, bare: sue its biggest rival over a patent, has: has, was: was, be: is, noun: the chipmaker's patent suit against its biggest rival}}
+  - {split: train, id: tomb, agent: true, wordings: [The archaeologists found a royal tomb, Archaeologists find a royal tomb, Excavators unearthed a king's grave, 'Did the archaeologists find a royal tomb?'], negated: The archaeologists did not find a royal tomb, slots: {subject: the archaeologists, past: found a royal tomb, present: find a royal tomb, base: find a royal tomb, participle: found a royal tomb, did: did, bare: find a royal tomb, has: have, was: were, be: are, noun: the archaeologists' discovery of a royal tomb}}
+  - {split: train, id: exports, agent: false, wordings: [Exports doubled, Exports double, Sales abroad grew twofold, 'Did exports double?'], negated: Exports did not double, slots: {subject: exports, past: doubled, present: double, base: double, participle: doubled, did: did, bare: double, has: have, was: were, be: are, noun: the doubling of exports}}
+  - {split: validation, id: surgery, agent: true, wordings: [The goalkeeper underwent knee surgery, Goalkeeper undergoes knee surgery, The keeper had an operation on his knee, 'Did the goalkeeper undergo knee surgery?'], negated: The goalkeeper did not undergo knee surgery, slots: {subject: the goalkeeper, past: underwent knee surgery, present: undergoes knee surgery, base: undergo knee surgery, participle: undergone knee surgery, did: did, bare: undergo knee surgery, has: has, was: was, be: is, noun: the goalkeeper's knee surgery}}
+  - {split: train, id: curfew, agent: false, wordings: [The curfew was lifted, Curfew lifted, The ban on going out at night came to an end, 'Was the curfew lifted?'], negated: The curfew was not lifted, slots: {subject: the curfew, past: was lifted, present: is lifted, base: be lifted, participle: been lifted, did: was, bare: lifted, has: has, was: was, be: is, noun: the lifting of the curfew}}
+  - {split: train, id: band, agent: true, wordings: [The band split up, Band splits up, The group's musicians went their separate ways, 'Did the band split up?'], negated: The band did not split up, slots: {subject: the band, past: split up, present: splits up, base: split up, participle: split up, did: did, bare: split up, has: has, was: was, be: is, noun: the band's break-up}}
+  - {split: train, id: missile, agent: true, wordings: [The navy tested a long-range missile, Navy tests a long-range missile, Naval forces tried out a long-distance rocket, 'Did the navy test a long-range missile?'], negated: The navy did not test a long-range missile, slots: {subject: the navy, past: tested a long-range missile, present: tests a long-range missile, base: test a long-range missile, participle: tested a long-range missile, did: did, bare: test a long-range missile, has: has, was: was, be: is, noun: the navy's test of a long-range missile}}
+  - {split: train, id: server, agent: false, wordings: [The booking system crashed, Booking system crashes, The reservation platform went down, 'Did the booking system crash?'], negated: The booking system did not crash, slots: {subject: the booking system, past: crashed, present: crashes, base: crash, participle: crashed, did: did, bare: crash, has: has, was: was, be: is, noun: the crash of the booking system}}
+  - {split: train, id: pension, agent: true, wordings: [The cabinet raised the retirement age to 67, Cabinet raises the retirement age to 67, Ministers pushed the pension age up to sixty-seven, 'Did the cabinet raise the retirement age to 67?'], negated: The cabinet did not raise the retirement age to 67, slots: {subject: the cabinet, past: raised the retirement age to 67, present: raises the retirement age to 67, base: raise the retirement age to 67, participle: raised the retirement age to 67, did: did, bare: raise the retirement age to 67, has: has, was: was, be: is, noun: the cabinet's raising of the retirement age to 67}}
+  - {split: validation, id: driver, agent: false, wordings: [The lorry driver was charged with manslaughter, Lorry driver charged with manslaughter, The trucker was indicted for manslaughter, 'Was the lorry driver charged with manslaughter?'], negated: The lorry driver was not charged with manslaughter, slots: {subject: the lorry driver, past: was charged with manslaughter, present: is charged with manslaughter, base: be charged with manslaughter, participle: been charged with manslaughter, did: was, bare: charged with manslaughter, has: has, was: was, be: is, noun: the charging of the lorry driver with manslaughter}}
+  - {split: train, id: okafor, agent: true, wordings: [Grace Okafor became chief executive, Grace Okafor becomes chief executive, Grace Okafor took over as CEO, 'Did Grace Okafor become chief executive?'], negated: Grace Okafor did not become chief executive, slots: {subject: Grace Okafor, past: became chief executive, present: becomes chief executive, base: become chief executive, participle: become chief executive, did: did, bare: become chief executive, has: has, was: was, be: is, noun: Grace Okafor's appointment as chief executive}}
+  - {split: train, id: wolves, agent: false, wordings: [Wolves killed twelve sheep, Wolves kill twelve sheep, A dozen sheep died in a wolf attack, 'Did wolves kill twelve sheep?'], negated: Wolves did not kill twelve sheep, slots: {subject: wolves, past: killed twelve sheep, present: kill twelve sheep, base: kill twelve sheep, participle: killed twelve sheep, did: did, bare: kill twelve sheep, has: have, was: were, be: are, noun: the killing of twelve sheep by wolves}}
+  - {split: train, id: library, agent: true, wordings: [The council reopened the public library, Council reopens the public library, The local authority let readers back into the library, 'Did the council reopen the public library?'], negated: The council did not reopen the public library, slots: {subject: the council, past: reopened the public library, present: reopens the public library, base: reopen the public library, participle: reopened the public library, did: did, bare: reopen the public library, has: has, was: was, be: is, noun: the council's reopening of the public library}}
+  - {split: train, id: shares, agent: false, wordings: [The insurer's shares lost a third of their value, Insurer's shares lose a third of their value, The insurance company's stock plunged by a third, 'Did the insurer''s shares lose a third of their value?'], negated: The insurer's shares did not lose a third of their value, slots: {subject: the insurer's shares, past: lost a third of their value, present: lose a third of their value, base: lose a third of their value, participle: lost a third of their value, did: did, bare: lose a third of their value, has: have, was: were, be: are, noun: the loss of a third of the insurer's share value}}
+  - {split: train, id: poet, agent: false, wordings: [The poet was pardoned, Poet pardoned, The writer of verse was granted clemency, 'Was the poet pardoned?'], negated: The poet was not pardoned, slots: {subject: the poet, past: was pardoned, present: is pardoned, base: be pardoned, participle: been pardoned, did: was, bare: pardoned, has: has, was: was, be: is, noun: the pardon of the poet}}
+  - {split: validation, id: embassy, agent: true, wordings: [Norway moved its embassy to the new capital, Norway moves its embassy to the new capital, The Norwegian mission relocated to the new capital, 'Did Norway move its embassy to the new capital?'], negated: Norway did not move its embassy to the new capital, slots: {subject: Norway, past: moved its embassy to the new capital, present: moves its embassy to the new capital, base: move its embassy to the new capital, participle: moved its embassy to the new capital, did: did, bare: move its embassy to the new capital, has: has, was: was, be: is, noun: the move of Norway's embassy to the new capital}}
+  - {split: train, id: reservoir, agent: false, wordings: [The reservoir dried up, Reservoir dries up, The artificial lake ran out of water, 'Did the reservoir dry up?'], negated: The reservoir did not dry up, slots: {subject: the reservoir, past: dried up, present: dries up, base: dry up, participle: dried up, did: did, bare: dry up, has: has, was: was, be: is, noun: the drying up of the reservoir}}
+  - {split: train, id: nurses, agent: true, wordings: [The nurses got a pay rise, Nurses get a pay rise, Nursing staff saw their wages go up, 'Did the nurses get a pay rise?'], negated: The nurses did not get a pay rise, slots: {subject: the nurses, past: got a pay rise, present: get a pay rise, base: get a pay rise, participle: got a pay rise, did: did, bare: get a pay rise, has: have, was: were, be: are, noun: the nurses' pay rise}}
+  - {split: train, id: tom, agent: true, wordings: [Tom sold the family farm to his neighbour, Tom sells the family farm to his neighbour, Tom's neighbour bought the family farm from him, 'Did Tom sell the family farm to his neighbour?'], negated: Tom did not sell the family farm to his neighbour, slots: {subject: Tom, past: sold the family farm to his neighbour, present: sells the family farm to his neighbour, base: sell the family farm to his neighbour, participle: sold the family farm to his neighbour, did: did, bare: sell the family farm to his neighbour, has: has, was: was, be: is, noun: Tom's sale of the family farm to his neighbour}}
+  - {split: train, id: ivory, agent: false, wordings: [Two tonnes of ivory were seized at the port, Two tonnes of ivory seized at the port, 'Harbour officers confiscated 2,000 kg of tusks', 'Were two tonnes of ivory seized at the port?'], negated: Two tonnes of ivory were not seized at the port, slots: {subject: two tonnes of ivory, past: were seized at the port, present: are seized at the port, base: be seized at the port, participle: been seized at the port, did: were, bare: seized at the port, has: have, was: were, be: are, noun: the seizure of two tonnes of ivory at the port}}
+  - {split: train, id: coalition, agent: false, wordings: [The ruling coalition fell apart, Ruling coalition falls apart, The governing alliance disintegrated, 'Did the ruling coalition fall apart?'], negated: The ruling coalition did not fall apart, slots: {subject: the ruling coalition, past: fell apart, present: falls apart, base: fall apart, participle: fallen apart, did: did, bare: fall apart, has: has, was: was, be: is, noun: the break-up of the ruling coalition}}
+  - {split: validation, id: astronauts, agent: true, wordings: [The astronauts landed on the Moon, Astronauts land on the Moon, The space crew touched down on the lunar surface, 'Did the astronauts land on the Moon?'], negated: The astronauts did not land on the Moon, slots: {subject: the astronauts, past: landed on the Moon, present: land on the Moon, base: land on the Moon, participle: landed on the Moon, did: did, bare: land on the Moon, has: have, was: were, be: are, noun: the astronauts' Moon landing}}
+  - {split: train, id: chef, agent: false, wordings: [The restaurant lost its licence, Restaurant loses its licence, The eatery was stripped of its permit, 'Did the restaurant lose its licence?'], negated: The restaurant did not lose its licence, slots: {subject: the restaurant, past: lost its licence, present: loses its licence, base: lose its licence, participle: lost its licence, did: did, bare: lose its licence, has: has, was: was, be: is, noun: the loss of the restaurant's licence}}
+  - {split: train, id: spy, agent: true, wordings: [The engineer passed secret documents to a foreign government, Engineer passes secret documents to a foreign government, Another state received classified files from the engineer, 'Did the engineer pass secret documents to a foreign government?'], negated: The engineer did not pass secret documents to a foreign government, slots: {subject: the engineer, past: passed secret documents to a foreign government, present: passes secret documents to a foreign government, base: pass secret documents to a foreign government, participle: passed secret documents to a foreign government, did: did, bare: pass secret documents to a foreign government, has: has, was: was, be: is, noun: the engineer's handover of secret documents to a foreign government}}
+  - {split: train, id: statue, agent: false, wordings: [The statue was returned to Nigeria, Statue returned to Nigeria, Nigeria got the sculpture back, 'Was the statue returned to Nigeria?'], negated: The statue was not returned to Nigeria, slots: {subject: the statue, past: was returned to Nigeria, present: is returned to Nigeria, base: be returned to Nigeria, participle: been returned to Nigeria, did: was, bare: returned to Nigeria, has: has, was: was, be: is, noun: the return of the statue to Nigeria}}
+  - {split: train, id: snow, agent: false, wordings: [Heavy snow closed the pass, Heavy snow closes the pass, A blizzard made the mountain crossing impassable, 'Did heavy snow close the pass?'], negated: Heavy snow did not close the pass, slots: {subject: heavy snow, past: closed the pass, present: closes the pass, base: close the pass, participle: closed the pass, did: did, bare: close the pass, has: has, was: was, be: is, noun: the closure of the pass by heavy snow}}
+  - {split: train, id: maria, agent: true, wordings: [Maria passed her driving test, Maria passes her driving test, Maria qualified as a driver, 'Did Maria pass her driving test?'], negated: Maria did not pass her driving test, slots: {subject: Maria, past: passed her driving test, present: passes her driving test, base: pass her driving test, participle: passed her driving test, did: did, bare: pass her driving test, has: has, was: was, be: is, noun: Maria's success in her driving test}}
+  - {split: validation, id: pirates, agent: true, wordings: [The pirates hijacked a cargo ship off the coast of Somalia, Pirates hijack a cargo ship off the coast of Somalia, A freighter was seized by pirates in Somali waters, 'Did the pirates hijack a cargo ship off the coast of Somalia?'], negated: The pirates did not hijack a cargo ship off the coast of Somalia, slots: {subject: the pirates, past: hijacked a cargo ship off the coast of Somalia, present: hijack a cargo ship off the coast of Somalia, base: hijack a cargo ship off the coast of Somalia, participle: hijacked a cargo ship off the coast of Somalia, did: did, bare: hijack a cargo ship off the coast of Somalia, has: have, was: were, be: are, noun: the pirates' hijacking of a cargo ship off Somalia}}
+  - {split: train, id: debt, agent: true, wordings: [The province defaulted on its debt, Province defaults on its debt, The region missed payments to its creditors, 'Did the province default on its debt?'], negated: The province did not default on its debt, slots: {subject: the province, past: defaulted on its debt, present: defaults on its debt, base: default on its debt, participle: defaulted on its debt, did: did, bare: default on its debt, has: has, was: was, be: is, noun: the province's debt default}}
+  - {split: train, id: referee, agent: false, wordings: [The referee was attacked by fans, Referee attacked by fans, Supporters assaulted the match official, 'Was the referee attacked by fans?'], negated: The referee was not attacked by fans, slots: {subject: the referee, past: was attacked by fans, present: is attacked by fans, base: be attacked by fans, participle: been attacked by fans, did: was, bare: attacked by fans, has: has, was: was, be: is, noun: the fans' attack on the referee}}
+  - {split: train, id: battery, agent: false, wordings: [The phone's battery caught fire, Phone's battery catches fire, The handset's battery burst into flames, 'Did the phone''s battery catch fire?'], negated: The phone's battery did not catch fire, slots: {subject: the phone's battery, past: caught fire, present: catches fire, base: catch fire, participle: caught fire, did: did, bare: catch fire, has: has, was: was, be: is, noun: the fire in the phone's battery}}
+  - {split: train, id: bishop, agent: true, wordings: [The bishop met the victims, Bishop meets the victims, The church leader sat down with the survivors, 'Did the bishop meet the victims?'], negated: The bishop did not meet the victims, slots: {subject: the bishop, past: met the victims, present: meets the victims, base: meet the victims, participle: met the victims, did: did, bare: meet the victims, has: has, was: was, be: is, noun: the bishop's meeting with the victims}}
+  - {split: train, id: bees, agent: false, wordings: [The bee colonies survived the winter, Bee colonies survive the winter, The hives made it through the cold season, 'Did the bee colonies survive the winter?'], negated: The bee colonies did not survive the winter, slots: {subject: the bee colonies, past: survived the winter, present: survive the winter, base: survive the winter, participle: survived the winter, did: did, bare: survive the winter, has: have, was: were, be: are, noun: the bee colonies' survival of the winter}}
+  - {split: validation, id: novel, agent: false, wordings: [The novel was translated into Korean, Novel translated into Korean, The book got a Korean version, 'Was the novel translated into Korean?'], negated: The novel was not translated into Korean, slots: {subject: the novel, past: was translated into Korean, present: is translated into Korean, base: be translated into Korean, participle: been translated into Korean, did: was, bare: translated into Korean, has: has, was: was, be: is, noun: the translation of the novel into Korean}}
+  - {split: train, id: haddad, agent: true, wordings: [Omar Haddad withdrew from the race for the party leadership, Omar Haddad withdraws from the race for the party leadership, Omar Haddad dropped his bid to lead the party, 'Did Omar Haddad withdraw from the race for the party leadership?'], negated: Omar Haddad did not withdraw from the race for the party leadership, slots: {subject: Omar Haddad, past: withdrew from the race for the party leadership, present: withdraws from the race for the party leadership, base: withdraw from the race for the party leadership, participle: withdrawn from the race for the party leadership, did: did, bare: withdraw from the race for the party leadership, has: has, was: was, be: is, noun: Omar Haddad's withdrawal from the party leadership race}}
+  - {split: train, id: meteor, agent: false, wordings: [A meteorite struck the farmhouse, Meteorite strikes the farmhouse, A space rock hit the farm building, 'Did a meteorite strike the farmhouse?'], negated: A meteorite did not strike the farmhouse, slots: {subject: a meteorite, past: struck the farmhouse, present: strikes the farmhouse, base: strike the farmhouse, participle: struck the farmhouse, did: did, bare: strike the farmhouse, has: has, was: was, be: is, noun: the meteorite strike on the farmhouse}}
+  - {split: train, id: jury, agent: true, wordings: [The jury acquitted the former banker, Jury acquits the former banker, The ex-banker was found not guilty, 'Did the jury acquit the former banker?'], negated: The jury did not acquit the former banker, slots: {subject: the jury, past: acquitted the former banker, present: acquits the former banker, base: acquit the former banker, participle: acquitted the former banker, did: did, bare: acquit the former banker, has: has, was: was, be: is, noun: the jury's acquittal of the former banker}}
+  - {split: train, id: fares, agent: false, wordings: [Bus fares were abolished, Bus fares abolished, Riding the bus became free, 'Were bus fares abolished?'], negated: Bus fares were not abolished, slots: {subject: bus fares, past: were abolished, present: are abolished, base: be abolished, participle: been abolished, did: were, bare: abolished, has: have, was: were, be: are, noun: the abolition of bus fares}}
+  - {split: train, id: patient, agent: false, wordings: [The patient woke from the coma, Patient wakes from the coma, The comatose patient regained consciousness, 'Did the patient wake from the coma?'], negated: The patient did not wake from the coma, slots: {subject: the patient, past: woke from the coma, present: wakes from the coma, base: wake from the coma, participle: woken from the coma, did: did, bare: wake from the coma, has: has, was: was, be: is, noun: the patient's awakening from the coma}}
+  - {split: validation, id: streaming, agent: true, wordings: [The streaming service launched a cheaper plan with adverts in twelve countries, Streaming service launches a cheaper plan with adverts in twelve countries, A low-cost ad-supported tier was rolled out by the streamer in a dozen nations, 'Did the streaming service launch a cheaper plan with adverts in twelve countries?'], negated: The streaming service did not launch a cheaper plan with adverts in twelve countries, slots: {subject: the streaming service, past: launched a cheaper plan with adverts in twelve countries, present: launches a cheaper plan with adverts in twelve countries, base: launch a cheaper plan with adverts in twelve countries, participle: launched a cheaper plan with adverts in twelve countries, did: did, bare: launch a cheaper plan with adverts in twelve countries, has: has, was: was, be: is, noun: the streaming service's launch of a cheaper plan with adverts in twelve countries}}
+  - {split: train, id: tunnel, agent: false, wordings: [The tunnel was completed, Tunnel completed, Builders finished the tunnel, 'Was the tunnel completed?'], negated: The tunnel was not completed, slots: {subject: the tunnel, past: was completed, present: is completed, base: be completed, participle: been completed, did: was, bare: completed, has: has, was: was, be: is, noun: the completion of the tunnel}}
+  - {split: train, id: students, agent: true, wordings: [The students occupied the main lecture hall, Students occupy the main lecture hall, Undergraduates staged a sit-in in the main auditorium, 'Did the students occupy the main lecture hall?'], negated: The students did not occupy the main lecture hall, slots: {subject: the students, past: occupied the main lecture hall, present: occupy the main lecture hall, base: occupy the main lecture hall, participle: occupied the main lecture hall, did: did, bare: occupy the main lecture hall, has: have, was: were, be: are, noun: the students' occupation of the main lecture hall}}
+  - {split: train, id: cholera, agent: false, wordings: [Cholera spread to the camp, Cholera spreads to the camp, The camp was hit by a cholera outbreak, 'Did cholera spread to the camp?'], negated: Cholera did not spread to the camp, slots: {subject: cholera, past: spread to the camp, present: spreads to the camp, base: spread to the camp, participle: spread to the camp, did: did, bare: spread to the camp, has: has, was: was, be: is, noun: the spread of cholera to the camp}}
+  - {split: train, id: heiress, agent: true, wordings: [The heiress divorced her husband, Heiress divorces her husband, The heiress legally ended her marriage, 'Did the heiress divorce her husband?'], negated: The heiress did not divorce her husband, slots: {subject: the heiress, past: divorced her husband, present: divorces her husband, base: divorce her husband, participle: divorced her husband, did: did, bare: divorce her husband, has: has, was: was, be: is, noun: the heiress's divorce from her husband}}
+  - {split: train, id: league, agent: false, wordings: [The home team lost the final, Home team loses the final, The hosts were beaten in the title match, 'Did the home team lose the final?'], negated: The home team did not lose the final, slots: {subject: the home team, past: lost the final, present: loses the final, base: lose the final, participle: lost the final, did: did, bare: lose the final, has: has, was: was, be: is, noun: the home team's defeat in the final}}
+  - {split: validation, id: emails, agent: false, wordings: [The minister's emails were deleted, Minister's emails deleted, Someone wiped the minister's messages, 'Were the minister''s emails deleted?'], negated: The minister's emails were not deleted, slots: {subject: the minister's emails, past: were deleted, present: are deleted, base: be deleted, participle: been deleted, did: were, bare: deleted, has: have, was: were, be: are, noun: the deletion of the minister's emails}}
+  - {split: train, id: solar, agent: true, wordings: [The utility replaced its last coal plant with a solar farm, Utility replaces its last coal plant with a solar farm, The power company swapped its final coal station for solar panels, 'Did the utility replace its last coal plant with a solar farm?'], negated: The utility did not replace its last coal plant with a solar farm, slots: {subject: the utility, past: replaced its last coal plant with a solar farm, present: replaces its last coal plant with a solar farm, base: replace its last coal plant with a solar farm, participle: replaced its last coal plant with a solar farm, did: did, bare: replace its last coal plant with a solar farm, has: has, was: was, be: is, noun: the utility's replacement of its last coal plant with a solar farm}}
+  - {split: train, id: twins, agent: false, wordings: [The twins were adopted, Twins adopted, The twin children were given new legal parents, 'Were the twins adopted?'], negated: The twins were not adopted, slots: {subject: the twins, past: were adopted, present: are adopted, base: be adopted, participle: been adopted, did: were, bare: adopted, has: have, was: were, be: are, noun: the adoption of the twins}}
+  - {split: train, id: auction, agent: false, wordings: [The violin fetched £2 million at auction, Violin fetches £2 million at auction, A bidder paid two million pounds for the violin, 'Did the violin fetch £2 million at auction?'], negated: The violin did not fetch £2 million at auction, slots: {subject: the violin, past: fetched £2 million at auction, present: fetches £2 million at auction, base: fetch £2 million at auction, participle: fetched £2 million at auction, did: did, bare: fetch £2 million at auction, has: has, was: was, be: is, noun: the violin's £2 million sale at auction}}
+  - {split: train, id: governor, agent: true, wordings: [The governor declared a state of emergency, Governor declares a state of emergency, The governor invoked emergency powers, 'Did the governor declare a state of emergency?'], negated: The governor did not declare a state of emergency, slots: {subject: the governor, past: declared a state of emergency, present: declares a state of emergency, base: declare a state of emergency, participle: declared a state of emergency, did: did, bare: declare a state of emergency, has: has, was: was, be: is, noun: the governor's declaration of a state of emergency}}
+  - {split: train, id: roof, agent: false, wordings: [The stadium roof caved in, Stadium roof caves in, The top of the arena gave way, 'Did the stadium roof cave in?'], negated: The stadium roof did not cave in, slots: {subject: the stadium roof, past: caved in, present: caves in, base: cave in, participle: caved in, did: did, bare: cave in, has: has, was: was, be: is, noun: the collapse of the stadium roof}}
+  - {split: validation, id: fishermen, agent: false, wordings: [The fishermen were fined for fishing in a protected area, Fishermen fined for fishing in a protected area, The trawler crew got a financial penalty for working in a marine reserve, 'Were the fishermen fined for fishing in a protected area?'], negated: The fishermen were not fined for fishing in a protected area, slots: {subject: the fishermen, past: were fined for fishing in a protected area, present: are fined for fishing in a protected area, base: be fined for fishing in a protected area, participle: been fined for fishing in a protected area, did: were, bare: fined for fishing in a protected area, has: have, was: were, be: are, noun: the fining of the fishermen for fishing in a protected area}}
+  - {split: train, id: lee, agent: true, wordings: [Dr Lee testified before the committee, Dr Lee testifies before the committee, Dr Lee gave evidence to the panel, 'Did Dr Lee testify before the committee?'], negated: Dr Lee did not testify before the committee, slots: {subject: Dr Lee, past: testified before the committee, present: testifies before the committee, base: testify before the committee, participle: testified before the committee, did: did, bare: testify before the committee, has: has, was: was, be: is, noun: Dr Lee's testimony before the committee}}
+  - {split: train, id: economy, agent: false, wordings: [The economy shrank, Economy shrinks, GDP went down, 'Did the economy shrink?'], negated: The economy did not shrink, slots: {subject: the economy, past: shrank, present: shrinks, base: shrink, participle: shrunk, did: did, bare: shrink, has: has, was: was, be: is, noun: the contraction of the economy}}
+  - {split: train, id: password, agent: true, wordings: [The contractor shared the password, Contractor shares the password, The outside worker gave someone the login code, 'Did the contractor share the password?'], negated: The contractor did not share the password, slots: {subject: the contractor, past: shared the password, present: shares the password, base: share the password, participle: shared the password, did: did, bare: share the password, has: has, was: was, be: is, noun: the contractor's sharing of the password}}
+  - {split: train, id: forest, agent: false, wordings: [The forest was cleared to make way for a palm oil plantation, Forest cleared to make way for a palm oil plantation, The trees were felled so that oil palms could be grown, 'Was the forest cleared to make way for a palm oil plantation?'], negated: The forest was not cleared to make way for a palm oil plantation, slots: {subject: the forest, past: was cleared to make way for a palm oil plantation, present: is cleared to make way for a palm oil plantation, base: be cleared to make way for a palm oil plantation, participle: been cleared to make way for a palm oil plantation, did: was, bare: cleared to make way for a palm oil plantation, has: has, was: was, be: is, noun: the clearing of the forest for a palm oil plantation}}
+clauses:
+  - {label: CT+, text: '{subject} {past}'}
+  - {label: CT+, text: '{subject} had {participle}'}
+  - {label: CT+, text: '{subject} {has} {participle}'}
+  - {label: CT+, text: '{subject} {has} already {participle}'}
+  - {label: CT+, text: '{subject} had already {participle}'}
+  - {label: CT+, text: '{subject} {has} just {participle}'}
+  - {label: CT+, text: '{subject} had just {participle}', split: validation}
+  - {label: CT+, text: '{subject} had finally {participle}'}
+  - {label: CT+, text: '{subject} finally {past}'}
+  - {label: CT+, text: '{subject} {past} last week'}
+  - {label: CT+, text: '{subject} had {participle} the day before'}
+  - {label: CT+, text: '{subject} {past} after all'}
+  - {label: CT+, text: '{subject} will {base}'}
+  - {label: CT+, text: '{subject} {be} [certain] to {base}', split: validation}
+  - {label: CT+, text: '{subject} will {base} next month'}
+  - {label: CT+, text: '{subject} {be} going to {base}'}
+  - {label: CT+, text: '{subject} {be} set to {base}'}
+  - {label: CT+, text: '{subject} {be} about to {base}'}
+  - {label: CT+, text: '{subject} will [definitely] {base}'}
+  - {label: CT+, text: '{subject} {did} [indeed] {bare}'}
+  - {label: CT+, text: '{subject} had [in fact] {participle}', split: validation}
+  - {label: CT+, text: '{subject} {has} [certainly] {participle}'}
+  - {label: CT+, text: 'it''s [true] that {subject} {past}'}
+  - {label: CT+, text: 'it''s [official]: {subject} will {base}'}
+  - {label: CT+, text: 'there is [no doubt] that {subject} had {participle}'}
+  - {label: CT+, text: 'it is [not true] that {subject} {did} not {bare}'}
+  - {label: CT+, text: 'it [can''t be denied] that {subject} {has} {participle}'}
+  - {label: CT+, text: 'it''s no secret that {subject} {past}', split: validation}
+  - {label: CT+, text: 'it was no surprise that {subject} {past}'}
+  - {label: CT+, text: '{subject} would not have {participle} if things had gone differently'}
+  - {label: CT+, text: '[if] {subject} hadn''t {participle}, things would look very different'}
+  - {label: CT+, text: '[had] {subject} not {participle}, nobody would have noticed'}
+  - {label: CT+, text: '{subject} should never have {participle}'}
+  - {label: CT+, text: 'it is a disgrace that {subject} {has} {participle}'}
+  - {label: CT+, text: 'it was wrong and unacceptable that {subject} had {participle}', split: validation}
+  - {label: CT+, text: '{subject} {past}, though nobody knows why'}
+  - {label: CT+, text: '{subject} had {participle}, and nothing could be done about it'}
+  - {label: CT+, text: 'not only had {subject} {participle}, but worse was to come'}
+  - {label: CT+, text: '{subject} {past}, but {other.subject} {other.did} not {other.bare}'}
+  - {label: CT+, text: '{other.subject} had never {other.participle}, but {subject} had {participle}'}
+  - {label: CT+, text: '{subject} {has} {participle}, and {other.subject} may {other.base}'}
+  - {label: CT+, text: 'although {other.subject} {other.be} unlikely to {other.base}, {subject} will {base}', split: validation}
+  - {label: CT+, text: '{subject} will {base} whether or not anyone objects'}
+  - {label: CT+, text: '{subject} {past}, as had been expected'}
+  - {label: CT+, text: 'against all expectations, {subject} had {participle}'}
+  - {label: CT+, text: 'it wasn''t until Friday that {subject} {past}'}
+  - {label: CT+, text: '{noun} took place on Monday'}
+  - {label: CT+, text: '{noun} had come without warning'}
+  - {label: CT+, text: '{noun} will happen next week', split: validation}
+  - {label: CT+, text: 'few people have heard that {subject} {has} {participle}'}
+  - {label: CT+, text: 'nobody was told when {subject} {past}'}
+  - {label: CT+, text: '{subject} [managed] to {base}', needs: agent}
+  - {label: CT+, text: '{subject} had not hesitated to {base}', needs: agent}
+  - {label: CT+, text: '{subject} won''t wait any longer and will {base} tomorrow', needs: agent}
+  - {label: CT-, text: '{subject} {did} [not] {bare}'}
+  - {label: CT-, text: '{subject} [{did}n''t] {bare}', split: validation}
+  - {label: CT-, text: '{subject} had [not] {participle}'}
+  - {label: CT-, text: '{subject} [hadn''t] {participle}'}
+  - {label: CT-, text: '{subject} {has} [not] {participle}'}
+  - {label: CT-, text: '{subject} [{has}n''t] {participle}'}
+  - {label: CT-, text: '{subject} had [never] {participle}'}
+  - {label: CT-, text: '{subject} {has} [never] {participle}'}
+  - {label: CT-, text: '{subject} [never] {past}', split: validation}
+  - {label: CT-, text: '{subject} {has} [not yet] {participle}'}
+  - {label: CT-, text: '{subject} had [not yet] {participle}'}
+  - {label: CT-, text: '{subject} {has} [yet to] {base}'}
+  - {label: CT-, text: '{subject} still [hadn''t] {participle}'}
+  - {label: CT-, text: '{subject} had [at no point] {participle}'}
+  - {label: CT-, text: '[at no time] had {subject} {participle}'}
+  - {label: CT-, text: '{subject} will [not] {base}', split: validation}
+  - {label: CT-, text: '{subject} [won''t] {base}'}
+  - {label: CT-, text: '{subject} will [never] {base}'}
+  - {label: CT-, text: '{subject} will [no longer] {base}'}
+  - {label: CT-, text: '{subject} {be} [not] going to {base}'}
+  - {label: CT-, text: '{subject} [{be}n''t] about to {base}'}
+  - {label: CT-, text: '{subject} will definitely [not] {base} next month'}
+  - {label: CT-, text: '{subject} {did} [not] {bare} last week', split: validation}
+  - {label: CT-, text: '{subject} had certainly [not] {participle}'}
+  - {label: CT-, text: '{subject} {did} [not], in fact, {bare}'}
+  - {label: CT-, text: 'it is [not true] that {subject} {past}'}
+  - {label: CT-, text: 'it''s [false] that {subject} {has} {participle}'}
+  - {label: CT-, text: 'it was [not the case] that {subject} had {participle}'}
+  - {label: CT-, text: 'there is [no chance] that {subject} will {base}'}
+  - {label: CT-, text: '{subject} [would have] {participle} if things had gone differently', split: validation}
+  - {label: CT-, text: '[if] {subject} had {participle}, everyone would know by now'}
+  - {label: CT-, text: '[had] {subject} {participle}, the outcome would have been different'}
+  - {label: CT-, text: '{subject} [almost] {past}, but luck decided otherwise'}
+  - {label: CT-, text: '{subject} had very [nearly] {participle}'}
+  - {label: CT-, text: '{subject} very [nearly] {past}'}
+  - {label: CT-, text: '{subject} {was} supposed to {base} but [never] {did}'}
+  - {label: CT-, text: 'contrary to reports, {subject} had [not] {participle}', split: validation}
+  - {label: CT-, text: '{other.subject} {other.past}, but {subject} {did} [not] {bare}'}
+  - {label: CT-, text: '{subject} {has} [not] {participle}, although {other.subject} {other.has} {other.participle}'}
+  - {label: CT-, text: '{other.subject} may {other.base}, but {subject} [won''t] {base}'}
+  - {label: CT-, text: '{noun} [never] took place'}
+  - {label: CT-, text: '{noun} had been [prevented]'}
+  - {label: CT-, text: '{noun} is a [myth]'}
+  - {label: CT-, text: 'talk of {noun} was [baseless]', split: validation}
+  - {label: CT-, text: 'it is a pity that {subject} {did} [not] {bare}'}
+  - {label: CT-, text: '{subject} [refused] to {base}', needs: agent}
+  - {label: CT-, text: '{subject} had [failed] to {base}', needs: agent}
+  - {label: CT-, text: '{subject} {has} [abandoned] plans to {base}', needs: agent}
+  - {label: CT-, text: '{subject} had [decided not] to {base}', needs: agent}
+  - {label: CT-, text: '{noun} has been [called off]', needs: agent}
+  - {label: PS+, text: '{subject} [may] {base}', split: validation}
+  - {label: PS+, text: '{subject} [might] {base} next month'}
+  - {label: PS+, text: '{subject} [may] have {participle}'}
+  - {label: PS+, text: '{subject} [could] already have {participle}'}
+  - {label: PS+, text: '{subject} [probably] {past}'}
+  - {label: PS+, text: '{subject} had [probably] {participle}'}
+  - {label: PS+, text: '{subject} will [probably] {base}'}
+  - {label: PS+, text: '{subject} {be} [likely] to {base}', split: validation}
+  - {label: PS+, text: '{subject} {be} [expected] to {base}'}
+  - {label: PS+, text: '{subject} {has} [reportedly] {participle}'}
+  - {label: PS+, text: '{subject} had [allegedly] {participle}'}
+  - {label: PS+, text: '{subject} [apparently] {past} last week'}
+  - {label: PS+, text: '{subject} {be} [believed] to have {participle}'}
+  - {label: PS+, text: '{subject} {was} [rumoured] to have {participle}'}
+  - {label: PS+, text: '{subject} [seemed] to have {participle}', split: validation}
+  - {label: PS+, text: 'it is [feared] that {subject} {has} {participle}'}
+  - {label: PS+, text: 'it''s [possible] that {subject} {past}'}
+  - {label: PS+, text: 'it is [not unlikely] that {subject} will {base}'}
+  - {label: PS+, text: 'it [can''t be ruled out] that {subject} had {participle}'}
+  - {label: PS+, text: 'there''s a good [chance] that {subject} will {base}'}
+  - {label: PS+, text: '[perhaps] {subject} {past}'}
+  - {label: PS+, text: '[if] the talks collapse, {subject} will {base}', split: validation}
+  - {label: PS+, text: '[unless] something changes, {subject} will {base}'}
+  - {label: PS+, text: '{subject} will {base}, [provided] that the conditions are right'}
+  - {label: PS+, text: '[if] {subject} {present}, there will be consequences'}
+  - {label: PS+, text: '[should] {subject} {base}, a review will follow'}
+  - {label: PS+, text: '{other.subject} {other.did} not {other.bare}, but {subject} [may] have {participle}'}
+  - {label: PS+, text: '{other.subject} {other.has} {other.participle}, and {subject} [could] {base} soon'}
+  - {label: PS+, text: '{noun} looks increasingly [likely]', split: validation}
+  - {label: PS+, text: '{subject} {be} [planning] to {base}', needs: agent}
+  - {label: PS+, text: '{subject} had been [considering] whether to {base}', needs: agent}
+  - {label: PS-, text: '{subject} [may not] {base}'}
+  - {label: PS-, text: '{subject} [might not] have {participle}'}
+  - {label: PS-, text: '{subject} [probably didn''t] {bare}'}
+  - {label: PS-, text: '{subject} had [probably not] {participle}'}
+  - {label: PS-, text: '{subject} {has} [probably never] {participle}', split: validation}
+  - {label: PS-, text: '{subject} [probably won''t] {base}'}
+  - {label: PS-, text: '{subject} {be} [unlikely] to {base}'}
+  - {label: PS-, text: '{subject} {was} [unlikely] to have {participle}'}
+  - {label: PS-, text: '{subject} {be} [not expected] to {base}'}
+  - {label: PS-, text: '{subject} {be} [no longer expected] to {base}'}
+  - {label: PS-, text: 'it''s [doubtful] that {subject} {past}'}
+  - {label: PS-, text: 'there is [little chance] that {subject} will {base}', split: validation}
+  - {label: PS-, text: 'it [doesn''t seem] that {subject} {has} {participle}'}
+  - {label: PS-, text: '{subject} had [apparently not] {participle}'}
+  - {label: PS-, text: '{other.subject} {other.past}, but {subject} [may never] {base}'}
+  - {label: PS-, text: '{noun} now looks [improbable]'}
+  - {label: Uu, text: 'it is [unclear] whether {subject} {past}'}
+  - {label: Uu, text: 'it was [not known] whether {subject} had {participle}'}
+  - {label: Uu, text: '[nobody knows] if {subject} will {base}', split: validation}
+  - {label: Uu, text: 'it [remains to be seen] whether {subject} will {base}'}
+  - {label: Uu, text: 'there''s [no word] on whether {subject} {has} {participle}'}
+  - {label: Uu, text: '{subject} [may or may not] have {participle}'}
+  - {label: Uu, text: '{other.subject} {other.past}'}
+  - {label: Uu, text: '{other.subject} had not {other.participle}'}
+  - {label: Uu, text: '{other.subject} may {other.base}'}
+  - {label: Uu, text: '{other.subject} will {other.base}', split: validation}
+  - {label: Uu, text: '{other.subject} {other.past}, but it is [unknown] whether {subject} {past}'}
+attributions:
+  - {text: '{clause}, {speaker} said on Tuesday.'}
+  - {text: '{clause}, {speaker} said.'}
+  - {text: '{speaker} said {clause}.'}
+  - {text: '{speaker} said that {clause}.'}
+  - {text: '{speaker} said in a statement that {clause}.'}
+  - {text: '{speaker} told reporters that {clause}.'}
+  - {text: '"{clause}," {speaker} said.', split: validation}
+  - {text: '“{clause},” {speaker} told the BBC.'}
+  - {text: '{speaker} said: "{clause}."'}
+  - {text: '{speaker} announced that {clause}.'}
+  - {text: '{speaker} stated on Friday that {clause}.'}
+  - {text: '{clause}, {speaker} told Reuters.'}
+  - {text: 'On Monday, {speaker} said {clause}.'}
+  - {text: '{speaker} added that {clause}.', split: validation}
+  - {text: '{clause}, {speaker} added.'}
+  - {text: '{speaker} explained that {clause}.'}
+  - {text: 'Speaking after the meeting, {speaker} said that {clause}.'}
+  - {text: '{speaker} wrote in an email that {clause}.'}
+  - {text: '{clause}, {speaker} wrote on Twitter.'}
+  - {text: '{speaker} later said {clause}.'}
+  - {text: '{speaker} had earlier said that {clause}.', split: validation}
+  - {text: 'Asked for an update, {speaker} said {clause}.'}
+  - {text: 'At a news conference, {speaker} reported that {clause}.'}
+  - {text: 'According to what {speaker} told this newspaper, {clause}.'}
+  - {text: '{clause}, according to a statement that {speaker} issued overnight.'}
+  - {text: '{clause}, {speaker} noted in an interview.'}
+  - {text: '{speaker} told local radio late on Sunday that {clause}.'}
+  - {text: 'UPDATE: {clause}, {speaker} said.', split: validation}
+  - {text: 'As {speaker} put it, {clause}.'}
+  - {text: '{speaker}, speaking on condition of anonymity, said {clause}.'}
+speakers:
+  - police
+  - the ministry
+  - a witness
+  - she
+  - he
+  - they
+  - officials
+  - the authorities
+  - a spokeswoman
+  - a spokesman
+  - the agency
+  - investigators
+  - prosecutors
+  - a senior official
+  - government officials
+  - local officials
+  - the regulator
+  - the prime minister
+  - the department
+  - the director
+  - a lawyer involved in the case
+  - the organisers
+  - the chairwoman
+  - two people with direct knowledge
+  - the press office
+  - the committee
+  - the police chief
+  - an aide
+  - Sarah Collins
+  - Mr Tanaka
+  - Ms Adeyemi
+  - spokesman David Ruiz
+  - the White House
+  - the United Nations
+  - the European Commission
+  - inspectors
+  - the deputy minister
+  - residents
+  - the head of the inquiry
+  - staff
+statements:
+  - {label: CT+, text: '{speaker} [confirmed] that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} denied that {other.subject} had {other.participle}, but [confirmed] that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} [admitted] that {subject} {past}.'}
+  - {label: CT+, text: '{speaker} [acknowledged] that {subject} {has} {participle}.'}
+  - {label: CT+, text: '{speaker} [knew] that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} did not know that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} had no idea that {subject} had already {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} regretted that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} did not regret that {subject} {past}.'}
+  - {label: CT+, text: '{speaker} [revealed] that {subject} will {base}.'}
+  - {label: CT+, text: '{speaker} did not reveal that {subject} had {participle} until a week later.'}
+  - {label: CT+, text: '{speaker} forgot that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} hadn''t forgotten that {subject} {past}.'}
+  - {label: CT+, text: '{speaker} [discovered] that {subject} had {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} failed to notice that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} never realised that {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} [proved] that {subject} {past}.'}
+  - {label: CT+, text: '{speaker} condemned {noun}, calling it a terrible mistake.'}
+  - {label: CT+, text: '{speaker} criticised the fact that {subject} {has} {participle}.'}
+  - {label: CT+, text: '{speaker} refused to say why {subject} had {participle}.'}
+  - {label: CT+, text: '{speaker} concealed the fact that {subject} had {participle}.', split: validation}
+  - {label: CT+, text: '{did} {subject} {bare}? [Yes], {speaker} said.'}
+  - {label: CT+, text: 'Will {subject} {base}? It''s [certain], {speaker} said.'}
+  - {label: CT+, text: 'Asked whether {subject} had {participle}, {speaker} said [yes].'}
+  - {label: CT+, text: '{has} {subject} {participle}? The answer is [yes].'}
+  - {label: CT+, text: '{speaker} falsely claimed that {subject} had not {participle}.'}
+  - {label: CT+, text: '{speaker} pretended that {subject} hadn''t {participle}.'}
+  - {label: CT+, text: '{speaker} wrongly believed that {subject} would never {base}.', split: validation}
+  - {label: CT+, text: '{speaker} [dismissed] reports that {subject} had not {participle} as false.'}
+  - {label: CT+, text: '{speaker} at first denied that {subject} had {participle}, then [admitted] it.'}
+  - {label: CT+, text: 'It was thought that {subject} might {base}. On Friday, that is [exactly what happened].'}
+  - {label: CT+, text: 'Few believed that {subject} would {base}. They were [wrong].'}
+  - {label: CT+, text: 'Officials said {subject} had {participle}. No one was available for further comment.'}
+  - {label: CT+, text: '{subject} {past}. {speaker} denied that {other.subject} had {other.participle}.'}
+  - {label: CT+, text: 'Reports that {other.subject} had {other.participle} were false, {speaker} said. {subject}, however, {has} {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} doubted that {other.subject} would {other.base}, now that {subject} had {participle}.'}
+  - {label: CT+, text: 'Nobody disputes that {subject} {past}.'}
+  - {label: CT+, text: '{speaker} [confirmed] that {subject} will {base}, and ruled out any delay.'}
+  - {label: CT-, text: '{speaker} [denied] that {subject} had {participle}.'}
+  - {label: CT-, text: '{speaker} [denied] that {subject} {past}.'}
+  - {label: CT-, text: '{speaker} [denied] reports that {subject} will {base}.'}
+  - {label: CT-, text: '{speaker} confirmed that {other.subject} had {other.participle}, but [denied] that {subject} had {participle}.', split: validation}
+  - {label: CT-, text: '{speaker} confirmed that {subject} had [not] {participle}.'}
+  - {label: CT-, text: '{speaker} confirmed that {subject} [won''t] {base}.'}
+  - {label: CT-, text: '{speaker} admitted that {subject} {has} [never] {participle}.'}
+  - {label: CT-, text: '{speaker} knew that {subject} had [not] {participle}.'}
+  - {label: CT-, text: '{speaker} did not know that {subject} [hadn''t] {participle}.'}
+  - {label: CT-, text: '{speaker} regretted that {subject} {did} [not] {bare}.'}
+  - {label: CT-, text: '{speaker} revealed that {subject} will [not] {base}.', split: validation}
+  - {label: CT-, text: '{speaker} forgot that {subject} had [not yet] {participle}.'}
+  - {label: CT-, text: '{speaker} [pretended] that {subject} had {participle}.'}
+  - {label: CT-, text: '{speaker} [falsely] claimed that {subject} {past}.'}
+  - {label: CT-, text: '{speaker} [wrongly] believed that {subject} had {participle}.'}
+  - {label: CT-, text: '{speaker} [mistakenly] reported that {subject} {has} {participle}.'}
+  - {label: CT-, text: '{speaker} [lied] in saying that {subject} had {participle}.'}
+  - {label: CT-, text: '{speaker} [made up] the story that {subject} {past}.', split: validation}
+  - {label: CT-, text: '{speaker} [wished] that {subject} had {participle}.'}
+  - {label: CT-, text: '{speaker} [ruled out] {noun}.'}
+  - {label: CT-, text: '{speaker} [dismissed] as nonsense the suggestion that {subject} had {participle}.'}
+  - {label: CT-, text: '{speaker} [debunked] a viral post saying that {subject} {has} {participle}.'}
+  - {label: CT-, text: '{speaker} [retracted] a statement that {subject} had {participle}.'}
+  - {label: CT-, text: '{did} {subject} {bare}? [No], {speaker} said.'}
+  - {label: CT-, text: 'Will {subject} {base}? [Not a chance], {speaker} said.', split: validation}
+  - {label: CT-, text: 'Asked whether {subject} had {participle}, {speaker} said [no].'}
+  - {label: CT-, text: '{has} {subject} {participle}? {speaker} flatly [denied] it.'}
+  - {label: CT-, text: 'No, {subject} {did} [not] {bare}.'}
+  - {label: CT-, text: 'The claim that {subject} {past} is a [hoax].'}
+  - {label: CT-, text: 'Everyone expected that {subject} would {base}. It [didn''t happen].'}
+  - {label: CT-, text: '{subject} {was} said to have {participle}. That turned out to be [untrue].'}
+  - {label: CT-, text: '{other.subject} {other.past}. But {subject} {did} [not] {bare}, {speaker} said.', split: validation}
+  - {label: CT-, text: 'Neither had {other.subject} {other.participle}, [nor] had {subject} {participle}.'}
+  - {label: CT-, text: 'Correction: an earlier version of this article [incorrectly] said that {subject} had {participle}.'}
+  - {label: CT-, text: 'A [fake] video purports to show that {subject} {has} {participle}.'}
+  - {label: PS+, text: '{speaker} [believed] that {subject} had {participle}.'}
+  - {label: PS+, text: '{speaker} [suspected] that {subject} {past}.'}
+  - {label: PS+, text: '{speaker} [hoped] that {subject} would {base}.'}
+  - {label: PS+, text: '{speaker} [feared] that {subject} had already {participle}.', split: validation}
+  - {label: PS+, text: '{speaker} [predicted] that {subject} will {base}.'}
+  - {label: PS+, text: '{speaker} [speculated] that {subject} {has} {participle}.'}
+  - {label: PS+, text: '{speaker} [assumed] that {subject} had {participle}.'}
+  - {label: PS+, text: '{speaker} had [heard] that {subject} had {participle}, but had no proof.'}
+  - {label: PS+, text: '{speaker} [did not rule out] that {subject} would {base}.'}
+  - {label: PS+, text: '{speaker} [hinted] that {subject} would {base}.'}
+  - {label: PS+, text: '{speaker} warned that {subject} [could] {base}.', split: validation}
+  - {label: PS+, text: 'Many people [think] that {subject} {past}.'}
+  - {label: PS+, text: 'An anonymous post [alleges] that {subject} {has} {participle}.'}
+  - {label: PS+, text: '[Unconfirmed] reports say {subject} {past}.'}
+  - {label: PS+, text: '{did} {subject} {bare}? [Probably], {speaker} said.'}
+  - {label: PS+, text: 'Will {subject} {base}? {speaker} thought it [likely].'}
+  - {label: PS+, text: 'Asked whether {subject} had {participle}, {speaker} said it was [possible].'}
+  - {label: PS+, text: '{speaker} denied that {other.subject} had {other.participle}, but said {subject} [might] have {participle}.', split: validation}
+  - {label: PS+, text: '{speaker} confirmed that {other.subject} {other.past}. {subject} {be} also [thought] to have {participle}.'}
+  - {label: PS+, text: '{subject} will {base} only [if] {other.subject} {other.present}.'}
+  - {label: PS+, text: '[If] {subject} {present}, {other.subject} will {other.base}.'}
+  - {label: PS+, text: 'There are growing [signs] that {subject} will {base}, though nothing is settled.'}
+  - {label: PS-, text: '{speaker} [doubted] that {subject} had {participle}.'}
+  - {label: PS-, text: '{speaker} [did not believe] that {subject} {past}.'}
+  - {label: PS-, text: '{speaker} [didn''t think] that {subject} would {base}.', split: validation}
+  - {label: PS-, text: '{speaker} [cast doubt] on reports that {subject} {has} {participle}.'}
+  - {label: PS-, text: '{speaker} [suspected] that {subject} had not {participle}.'}
+  - {label: PS-, text: '{speaker} [feared] that {subject} would never {base}.'}
+  - {label: PS-, text: '{speaker} [played down] the chances that {subject} will {base}.'}
+  - {label: PS-, text: '{did} {subject} {bare}? [Probably not], {speaker} said.'}
+  - {label: PS-, text: 'Will {subject} {base}? {speaker} thought it [unlikely].'}
+  - {label: PS-, text: '[Few] experts expect that {subject} will {base}.', split: validation}
+  - {label: PS-, text: '{other.subject} {other.has} {other.participle}. But it is [hard to believe] that {subject} {past}.'}
+  - {label: PS-, text: '{speaker} found [little evidence] that {subject} had {participle}.'}
+  - {label: Uu, text: '{speaker} [declined to comment] on whether {subject} had {participle}.'}
+  - {label: Uu, text: '{speaker} would [neither confirm nor deny] that {subject} {past}.'}
+  - {label: Uu, text: '{speaker} [did not know] whether {subject} had {participle}.'}
+  - {label: Uu, text: '{speaker} [wouldn''t say] if {subject} will {base}.'}
+  - {label: Uu, text: '{did} {subject} {bare}?', split: validation}
+  - {label: Uu, text: '{has} {subject} {participle}? [Nobody knows].'}
+  - {label: Uu, text: '{speaker} denied that {other.subject} had {other.participle}.'}
+  - {label: Uu, text: '{speaker} confirmed that {other.subject} {other.has} {other.participle}.'}
+  - {label: Uu, text: 'Asked whether {subject} would {base}, {speaker} had [no comment].'}
+reports:
+  - {label: CT+, text: '{subject} {past}.'}
+  - {label: CT+, text: '{subject} {has} {participle}.'}
+  - {label: CT+, text: '{subject} {past} on Monday, officials said.'}
+  - {label: CT+, text: 'Officials said {subject} had {participle}.'}
+  - {label: CT+, text: '{subject} {has} {participle}, according to a local newspaper.'}
+  - {label: CT+, text: 'State television reported that {subject} had {participle}.'}
+  - {label: CT+, text: 'A statement issued on Friday said {subject} will {base}.'}
+  - {label: CT+, text: 'BREAKING: {subject} {has} {participle}.'}
+  - {label: PS+, text: '[Rumours] spread online that {subject} had {participle}.'}
+  - {label: PS+, text: '{subject} {has} [reportedly] {participle}.'}
+  - {label: PS+, text: '{subject} [allegedly] {past} last week.'}
+  - {label: PS+, text: '[Unconfirmed] reports said {subject} had {participle}.'}
+  - {label: PS+, text: 'There was [speculation] that {subject} would {base}.'}
+  - {label: PS+, text: 'Posts on social media [claimed] that {subject} {past}.'}
+  - {label: PS+, text: '{subject} [may] have {participle}, a blogger wrote.'}
+  - {label: PS+, text: '{subject} {be} [said] to have {participle}.'}
+sequels:
+  - {label: CT-, text: '{speaker} later said there was [no truth] in it.'}
+  - {label: CT-, text: '{speaker} [denied] the report.'}
+  - {label: CT-, text: 'That turned out to be [false].'}
+  - {label: CT-, text: 'The story was a [hoax].'}
+  - {label: CT-, text: 'It [never happened].'}
+  - {label: CT-, text: '{speaker} called the account [pure fiction].'}
+  - {label: CT-, text: 'But {speaker} said [nothing of the kind] had taken place.', split: validation}
+  - {label: CT-, text: 'The report was later [retracted].'}
+  - {label: CT-, text: '{speaker} [dismissed] the claim as baseless.'}
+  - {label: CT-, text: '"That is simply [not true]," {speaker} said.'}
+  - {label: CT-, text: 'The whole thing had been [made up].'}
+  - {label: CT-, text: 'Fact-checkers have since [debunked] the story.'}
+  - {label: CT-, text: 'The source later admitted to having [invented] it.'}
+  - {label: CT-, text: 'It emerged that the item came from a [satirical] website and was meant as a joke.', split: validation}
+  - {label: CT-, text: '{speaker} said the reports were [wrong].'}
+  - {label: CT-, text: 'Correction: the above was published [in error] and is incorrect.'}
+  - {label: CT-, text: '"[Fake news]," {speaker} replied.'}
+  - {label: CT-, text: 'An inquiry established that the [opposite] was true.'}
+  - {label: CT-, text: 'Except that it [wasn''t so].'}
+  - {label: CT-, text: '{speaker} described the story as a [fabrication] from start to finish.'}
+  - {label: CT-, text: 'The outlet has [withdrawn] the article and apologised for misleading its readers.', split: validation}
+  - {label: CT-, text: 'The documents behind the story were [forged], and the story fell with them.'}
+  - {label: CT-, text: '{speaker} [rejected] that version of events.'}
+  - {label: CT-, text: 'In the end it proved to be a [false alarm].'}
+  - {label: CT-, text: '[None of this] is true.'}
+  - {label: CT-, text: '{speaker} said the account bore [no relation to reality].'}
+  - {label: CT-, text: 'The tale [fell apart] as soon as anyone checked.'}
+  - {label: CT-, text: 'It was an April Fools'' [prank].', split: validation}
+  - {label: CT-, text: '"Somebody has a vivid [imagination]," {speaker} said, adding that the story was rubbish.'}
+  - {label: CT-, text: '{speaker} issued a firm [denial] within hours.'}
+  - {label: CT-, text: 'The claim has been [disproved].'}
+  - {label: CT-, text: '{speaker} [refuted] the story point by point.'}
+  - {label: CT-, text: 'We rate this claim [False].'}
+  - {label: CT-, text: 'Those who believed it had been [duped].'}
+  - {label: CT-, text: '{speaker} said the story was [without foundation].', split: validation}
+  - {label: CT-, text: 'That was a [mix-up] caused by a mistranslation; no such thing occurred.'}
+  - {label: CT-, text: 'Records obtained later flatly [contradict] that account.'}
+  - {label: CT-, text: '{speaker} said whoever had spread the story was [lying].'}
+  - {label: CT-, text: 'As it turned out, the news was [bogus].'}
+  - {label: CT-, text: '"Absolutely [not]," {speaker} said when asked if that was correct.'}
+  - {label: CT-, text: 'The story, {speaker} said, belonged in a book of [fairy tales].'}
+  - {label: CT-, text: 'Editor''s note: we [no longer stand by] this report, which we now know to be mistaken.', split: validation}
+  - {label: CT-, text: 'Checks on the ground showed the report to be [unfounded].'}
+  - {label: CT-, text: '{speaker} put the record straight: it was all a [misunderstanding].'}
+  - {label: CT-, text: 'It was later exposed as [disinformation].'}
+  - {label: CT-, text: '{speaker} [quashed] the rumour on Thursday.'}
+  - {label: CT-, text: 'There is [not a shred of truth] to any of that, {speaker} insisted.'}
+  - {label: CT-, text: 'The only trouble is that the story is [untrue].'}
+  - {label: CT-, text: '{speaker} [laughed off] the idea as absurd.', split: validation}
+  - {label: CT-, text: '{speaker} looked into it and confirmed that the report was [false].'}
+  - {label: CT+, text: '{speaker} later [confirmed] the report.'}
+  - {label: CT+, text: 'That turned out to be [true].'}
+  - {label: CT+, text: '{speaker} said the account was [accurate].'}
+  - {label: CT+, text: '"That is [correct]," {speaker} said.'}
+  - {label: CT+, text: 'The story has since been [verified].'}
+  - {label: CT+, text: 'Records obtained later [bear this out].', split: validation}
+  - {label: CT+, text: '{speaker} [admitted] as much on Thursday.'}
+  - {label: CT+, text: 'After days of denials, {speaker} [conceded] that it was true.'}
+  - {label: CT+, text: 'It was [no hoax].'}
+  - {label: CT+, text: 'There is [no longer any doubt] about it.'}
+  - {label: CT+, text: 'An inquiry [established] that the report was right in every detail.'}
+  - {label: CT+, text: 'We rate this claim [True].'}
+  - {label: CT+, text: '{speaker} made it [official] a few hours later.', split: validation}
+  - {label: CT+, text: '"[Yes], it''s true," {speaker} said.'}
+  - {label: CT+, text: 'Sceptics called it fake, but they were [proved wrong].'}
+  - {label: CT+, text: 'Independent checks [corroborated] the story.'}
+  - {label: CT+, text: '{speaker} said the reports were [not wrong]: that is just how it was.'}
+  - {label: CT+, text: 'It sounds like a joke, but it is [real].'}
+  - {label: CT+, text: 'The news [checked out].'}
+  - {label: CT+, text: '{speaker} withdrew an earlier denial and [acknowledged] the facts.', split: validation}
+  - {label: CT+, text: '"I wish I could deny it, but [it''s a fact]," {speaker} said.'}
+  - {label: CT+, text: 'Video evidence has put the matter [beyond dispute].'}
+  - {label: CT+, text: 'The original report was [vindicated].'}
+  - {label: CT+, text: '{speaker} said the story was [spot on].'}
+  - {label: CT+, text: 'Nobody now [disputes] that account.'}
+  - {label: CT+, text: '{speaker} produced documents that [proved] it.'}
+  - {label: CT+, text: 'It wasn''t just a rumour, as {speaker} [confirmed] on Friday.', split: validation}
+  - {label: PS+, text: 'The report [could not be verified].'}
+  - {label: PS+, text: 'That account remains [unconfirmed].'}
+  - {label: PS+, text: '{speaker} said it was [possible], but too early to be sure.'}
+  - {label: PS+, text: 'There has been [no official confirmation].'}
+  - {label: PS+, text: '{speaker} called the story [plausible] but unproven.'}
+  - {label: PS+, text: 'So far this rests on a single [unverified] source.'}
+  - {label: PS+, text: '{speaker} cautioned that this was only a [suspicion] for now.', split: validation}
+  - {label: PS+, text: '"It [may] well be true, but we are still checking," {speaker} said.'}
+  - {label: PS+, text: 'We have [not been able to confirm] this independently.'}
+  - {label: PS+, text: 'For the moment it is only [hearsay].'}
+  - {label: PS+, text: '{speaker} said that was [probably] right, though proof was lacking.'}
+  - {label: PS-, text: '{speaker} [doubted] the report.'}
+  - {label: PS-, text: '{speaker} said that was highly [unlikely].'}
+  - {label: PS-, text: 'Experts are [sceptical] of the story.', split: validation}
+  - {label: PS-, text: 'New evidence has [cast doubt] on that account.'}
+  - {label: PS-, text: '"I''d be very [surprised] if that were true," {speaker} said.'}
+  - {label: PS-, text: 'The story is [probably false].'}
+  - {label: PS-, text: '{speaker} found it [hard to believe].'}
+  - {label: PS-, text: 'It now looks as though that [may not] be the case.'}
+  - {label: PS-, text: 'Several details [do not add up], and the account looks shaky.'}
+  - {label: PS-, text: '{speaker} [questioned] whether there was anything to it.', split: validation}
+  - {label: PS-, text: 'The odds that this is true are [slim].'}
+  - {label: same, text: '{speaker} declined to comment.'}
+  - {label: same, text: '{speaker} called the news deeply regrettable.'}
+  - {label: same, text: '{speaker} denied a separate report about unpaid parking tickets.'}
+  - {label: same, text: '"This is wrong and it makes me angry that people put up with such things," {speaker} said.'}
+  - {label: same, text: An unrelated story about a lottery winner turned out to be a hoax.}
+  - {label: same, text: '{speaker} did not respond to a request for comment.', split: validation}
+  - {label: same, text: The news drew sharp criticism online.}
+  - {label: same, text: '{speaker} denied having been on holiday at the time.'}
+  - {label: same, text: 'In other news, {speaker} confirmed that the office would be repainted.'}
+  - {label: same, text: Many readers said they did not like it at all.}
+  - {label: same, text: '{speaker} rejected calls for a public debate.'}
+fillers:
+  - The weather was dry for most of the week.
+  - Traffic in the centre was lighter than usual.
+  - The area is home to about 40,000 people.
+  - Several streets are being resurfaced this month.
+  - The story drew hundreds of comments.
+  - Shares were little changed in morning trading.
+  - A crowd gathered outside during the afternoon.
+  - Buses run every twenty minutes on weekdays.
+  - The annual budget is due in March.
+  - Many residents work in the nearby city.
+  - The museum is not open on Mondays.
+  - Rain may reach the coast by evening.

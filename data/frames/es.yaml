@@ -1,0 +1,248 @@
+events:
+  - {split: train, id: harvest, agent: false, wordings: [La cosecha fracasó, La cosecha fracasa, Los agricultores perdieron sus cultivos, '¿La cosecha ha fracasado?'], negated: La cosecha no fracasó, slots: {subject: la cosecha, base: fracasar, participle: fracasado, past: fracasó, present: fracasa, subjunctive: fracase, future: fracasará, noun: el fracaso de la cosecha, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: la cosecha fracasó}}
+  - {split: train, id: mayor, agent: false, wordings: [El alcalde fue detenido, El alcalde es detenido, La policía arrestó al regidor de la ciudad, '¿El alcalde ha sido detenido?'], negated: El alcalde no fue detenido, slots: {subject: el alcalde, base: ser detenido, participle: sido detenido, past: fue detenido, present: es detenido, subjunctive: sea detenido, future: será detenido, noun: la detención del alcalde, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el alcalde fue detenido}}
+  - {split: train, id: budget, agent: true, wordings: [El parlamento aprobó el presupuesto, El parlamento aprueba el presupuesto, Los diputados dieron luz verde a las cuentas, '¿El parlamento ha aprobado el presupuesto?'], negated: El parlamento no aprobó el presupuesto, slots: {subject: el parlamento, base: aprobar el presupuesto, participle: aprobado el presupuesto, past: aprobó el presupuesto, present: aprueba el presupuesto, subjunctive: apruebe el presupuesto, future: aprobará el presupuesto, noun: la aprobación parlamentaria del presupuesto, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el parlamento aprobó el presupuesto}}
+  - {split: train, id: pilots, agent: true, wordings: [Los pilotos terminaron la huelga, Los pilotos terminan la huelga, Los aviadores pusieron fin al paro, '¿Los pilotos han terminado la huelga?'], negated: Los pilotos no terminaron la huelga, slots: {subject: los pilotos, base: terminar la huelga, participle: terminado la huelga, past: terminaron la huelga, present: terminan la huelga, subjunctive: terminen la huelga, future: terminarán la huelga, noun: el fin de la huelga de los pilotos, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los pilotos terminaron la huelga}}
+  - {split: train, id: bridge, agent: false, wordings: [El viejo puente colapsó, El viejo puente colapsa, El antiguo puente se vino abajo, '¿El viejo puente ha colapsado?'], negated: El viejo puente no colapsó, slots: {subject: el viejo puente, base: colapsar, participle: colapsado, past: colapsó, present: colapsa, subjunctive: colapse, future: colapsará, noun: el colapso del viejo puente, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el viejo puente colapsó}}
+  - {split: validation, id: rates, agent: true, wordings: [El banco central subió los tipos de interés, El banco central sube los tipos de interés, La autoridad monetaria encareció el crédito, '¿El banco central ha subido los tipos de interés?'], negated: El banco central no subió los tipos de interés, slots: {subject: el banco central, base: subir los tipos de interés, participle: subido los tipos de interés, past: subió los tipos de interés, present: sube los tipos de interés, subjunctive: suba los tipos de interés, future: subirá los tipos de interés, noun: la subida de tipos del banco central, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el banco central subió los tipos de interés}}
+  - {split: train, id: coach, agent: true, wordings: [El entrenador dimitió, El entrenador dimite, El técnico renunció a su cargo, '¿El entrenador ha dimitido?'], negated: El entrenador no dimitió, slots: {subject: el entrenador, base: dimitir, participle: dimitido, past: dimitió, present: dimite, subjunctive: dimita, future: dimitirá, noun: la dimisión del entrenador, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el entrenador dimitió}}
+  - {split: train, id: hostages, agent: false, wordings: [Los rehenes fueron liberados, Los rehenes son liberados, Los cautivos quedaron en libertad, '¿Los rehenes han sido liberados?'], negated: Los rehenes no fueron liberados, slots: {subject: los rehenes, base: ser liberados, participle: sido liberados, past: fueron liberados, present: son liberados, subjunctive: sean liberados, future: serán liberados, noun: la liberación de los rehenes, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los rehenes fueron liberados}}
+  - {split: train, id: factory, agent: true, wordings: [El fabricante de coches cerró su fábrica de Valencia, El fabricante de coches cierra su fábrica de Valencia, La automotriz clausuró su planta valenciana, '¿El fabricante de coches ha cerrado su fábrica de Valencia?'], negated: El fabricante de coches no cerró su fábrica de Valencia, slots: {subject: el fabricante de coches, base: cerrar su fábrica de Valencia, participle: cerrado su fábrica de Valencia, past: cerró su fábrica de Valencia, present: cierra su fábrica de Valencia, subjunctive: cierre su fábrica de Valencia, future: cerrará su fábrica de Valencia, noun: el cierre de la fábrica de coches de Valencia, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el fabricante de coches cerró su fábrica de Valencia}}
+  - {split: train, id: dam, agent: false, wordings: [El río inundó el pueblo, El río inunda el pueblo, La aldea quedó anegada por la crecida, '¿El río ha inundado el pueblo?'], negated: El río no inundó el pueblo, slots: {subject: el río, base: inundar el pueblo, participle: inundado el pueblo, past: inundó el pueblo, present: inunda el pueblo, subjunctive: inunde el pueblo, future: inundará el pueblo, noun: la inundación del pueblo por el río, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el río inundó el pueblo}}
+  - {split: train, id: hackers, agent: true, wordings: [Los piratas informáticos robaron los datos de los clientes, Los piratas informáticos roban los datos de los clientes, Unos ciberdelincuentes sustrajeron información de los usuarios, '¿Los piratas informáticos han robado los datos de los clientes?'], negated: Los piratas informáticos no robaron los datos de los clientes, slots: {subject: los piratas informáticos, base: robar los datos de los clientes, participle: robado los datos de los clientes, past: robaron los datos de los clientes, present: roban los datos de los clientes, subjunctive: roben los datos de los clientes, future: robarán los datos de los clientes, noun: el robo informático de los datos de los clientes, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los piratas informáticos robaron los datos de los clientes}}
+  - {split: validation, id: vaccine, agent: false, wordings: [La nueva vacuna fue autorizada, La nueva vacuna es autorizada, El nuevo inmunizante recibió el visto bueno, '¿La nueva vacuna ha sido autorizada?'], negated: La nueva vacuna no fue autorizada, slots: {subject: la nueva vacuna, base: ser autorizada, participle: sido autorizada, past: fue autorizada, present: es autorizada, subjunctive: sea autorizada, future: será autorizada, noun: la autorización de la nueva vacuna, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: la nueva vacuna fue autorizada}}
+  - {split: train, id: rebels, agent: true, wordings: [Los rebeldes tomaron el aeropuerto, Los rebeldes toman el aeropuerto, El aeródromo cayó en manos de los insurgentes, '¿Los rebeldes han tomado el aeropuerto?'], negated: Los rebeldes no tomaron el aeropuerto, slots: {subject: los rebeldes, base: tomar el aeropuerto, participle: tomado el aeropuerto, past: tomaron el aeropuerto, present: toman el aeropuerto, subjunctive: tomen el aeropuerto, future: tomarán el aeropuerto, noun: la toma del aeropuerto por los rebeldes, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los rebeldes tomaron el aeropuerto}}
+  - {split: train, id: singer, agent: true, wordings: [La cantante vendió su villa, La cantante vende su villa, La artista encontró comprador para su mansión, '¿La cantante ha vendido su villa?'], negated: La cantante no vendió su villa, slots: {subject: la cantante, base: vender su villa, participle: vendido su villa, past: vendió su villa, present: vende su villa, subjunctive: venda su villa, future: venderá su villa, noun: la venta de la villa de la cantante, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: la cantante vendió su villa}}
+  - {split: train, id: rents, agent: false, wordings: [Los alquileres subieron, Los alquileres suben, Arrendar una vivienda se encareció, '¿Los alquileres han subido?'], negated: Los alquileres no subieron, slots: {subject: los alquileres, base: subir, participle: subido, past: subieron, present: suben, subjunctive: suban, future: subirán, noun: la subida de los alquileres, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los alquileres subieron}}
+  - {split: train, id: treaty, agent: true, wordings: [Los dos países firmaron el tratado de paz, Los dos países firman el tratado de paz, Ambas naciones sellaron un acuerdo de paz, '¿Los dos países han firmado el tratado de paz?'], negated: Los dos países no firmaron el tratado de paz, slots: {subject: los dos países, base: firmar el tratado de paz, participle: firmado el tratado de paz, past: firmaron el tratado de paz, present: firman el tratado de paz, subjunctive: firmen el tratado de paz, future: firmarán el tratado de paz, noun: la firma del tratado de paz entre los dos países, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los dos países firmaron el tratado de paz}}
+  - {split: train, id: ferry, agent: false, wordings: [El ferri naufragó, El ferri naufraga, El transbordador se hundió, '¿El ferri ha naufragado?'], negated: El ferri no naufragó, slots: {subject: el ferri, base: naufragar, participle: naufragado, past: naufragó, present: naufraga, subjunctive: naufrague, future: naufragará, noun: el naufragio del ferri, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el ferri naufragó}}
+  - {split: validation, id: novak, agent: true, wordings: [Elena Novak ganó las elecciones, Elena Novak gana las elecciones, Elena Novak salió elegida, '¿Elena Novak ha ganado las elecciones?'], negated: Elena Novak no ganó las elecciones, slots: {subject: Elena Novak, base: ganar las elecciones, participle: ganado las elecciones, past: ganó las elecciones, present: gana las elecciones, subjunctive: gane las elecciones, future: ganará las elecciones, noun: la victoria electoral de Elena Novak, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: Elena Novak ganó las elecciones}}
+  - {split: train, id: painting, agent: false, wordings: [El cuadro fue robado del museo, El cuadro es robado del museo, Unos ladrones se llevaron el lienzo de la pinacoteca, '¿El cuadro ha sido robado del museo?'], negated: El cuadro no fue robado del museo, slots: {subject: el cuadro, base: ser robado del museo, participle: sido robado del museo, past: fue robado del museo, present: es robado del museo, subjunctive: sea robado del museo, future: será robado del museo, noun: el robo del cuadro del museo, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el cuadro fue robado del museo}}
+  - {split: train, id: court, agent: true, wordings: [El tribunal anuló la sentencia, El tribunal anula la sentencia, Los jueces revocaron el fallo, '¿El tribunal ha anulado la sentencia?'], negated: El tribunal no anuló la sentencia, slots: {subject: el tribunal, base: anular la sentencia, participle: anulado la sentencia, past: anuló la sentencia, present: anula la sentencia, subjunctive: anule la sentencia, future: anulará la sentencia, noun: la anulación de la sentencia por el tribunal, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el tribunal anuló la sentencia}}
+  - {split: train, id: satellite, agent: false, wordings: [El satélite alcanzó la órbita, El satélite alcanza la órbita, El aparato empezó a orbitar la Tierra, '¿El satélite ha alcanzado la órbita?'], negated: El satélite no alcanzó la órbita, slots: {subject: el satélite, base: alcanzar la órbita, participle: alcanzado la órbita, past: alcanzó la órbita, present: alcanza la órbita, subjunctive: alcance la órbita, future: alcanzará la órbita, noun: la llegada del satélite a la órbita, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el satélite alcanzó la órbita}}
+  - {split: train, id: workers, agent: true, wordings: [La empresa despidió a 300 trabajadores, La empresa despide a 300 trabajadores, La compañía echó a trescientos empleados, '¿La empresa ha despedido a 300 trabajadores?'], negated: La empresa no despidió a 300 trabajadores, slots: {subject: la empresa, base: despedir a 300 trabajadores, participle: despedido a 300 trabajadores, past: despidió a 300 trabajadores, present: despide a 300 trabajadores, subjunctive: despida a 300 trabajadores, future: despedirá a 300 trabajadores, noun: el despido de 300 trabajadores de la empresa, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: la empresa despidió a 300 trabajadores}}
+  - {split: train, id: volcano, agent: false, wordings: [El volcán entró en erupción, El volcán entra en erupción, La montaña expulsó lava y ceniza, '¿El volcán ha entrado en erupción?'], negated: El volcán no entró en erupción, slots: {subject: el volcán, base: entrar en erupción, participle: entrado en erupción, past: entró en erupción, present: entra en erupción, subjunctive: entre en erupción, future: entrará en erupción, noun: la erupción del volcán, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el volcán entró en erupción}}
+  - {split: validation, id: president, agent: true, wordings: [El presidente visitó Japón, El presidente visita Japón, El jefe del Estado viajó a Japón, '¿El presidente ha visitado Japón?'], negated: El presidente no visitó Japón, slots: {subject: el presidente, base: visitar Japón, participle: visitado Japón, past: visitó Japón, present: visita Japón, subjunctive: visite Japón, future: visitará Japón, noun: la visita del presidente a Japón, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el presidente visitó Japón}}
+  - {split: train, id: schools, agent: false, wordings: [Las escuelas fueron evacuadas, Las escuelas son evacuadas, Se desalojaron los colegios, '¿Las escuelas han sido evacuadas?'], negated: Las escuelas no fueron evacuadas, slots: {subject: las escuelas, base: ser evacuadas, participle: sido evacuadas, past: fueron evacuadas, present: son evacuadas, subjunctive: sean evacuadas, future: serán evacuadas, noun: la evacuación de las escuelas, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: las escuelas fueron evacuadas}}
+  - {split: train, id: fire, agent: false, wordings: [El incendio destruyó el almacén, El incendio destruye el almacén, El depósito quedó arrasado por las llamas, '¿El incendio ha destruido el almacén?'], negated: El incendio no destruyó el almacén, slots: {subject: el incendio, base: destruir el almacén, participle: destruido el almacén, past: destruyó el almacén, present: destruye el almacén, subjunctive: destruya el almacén, future: destruirá el almacén, noun: la destrucción del almacén por el incendio, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el incendio destruyó el almacén}}
+  - {split: train, id: miners, agent: false, wordings: [Los mineros fueron rescatados, Los mineros son rescatados, Sacaron a salvo a los trabajadores de la mina, '¿Los mineros han sido rescatados?'], negated: Los mineros no fueron rescatados, slots: {subject: los mineros, base: ser rescatados, participle: sido rescatados, past: fueron rescatados, present: son rescatados, subjunctive: sean rescatados, future: serán rescatados, noun: el rescate de los mineros, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los mineros fueron rescatados}}
+  - {split: train, id: plastic, agent: true, wordings: [El Gobierno prohibió las bolsas de plástico, El Gobierno prohíbe las bolsas de plástico, El Ejecutivo vetó las bolsas plásticas, '¿El Gobierno ha prohibido las bolsas de plástico?'], negated: El Gobierno no prohibió las bolsas de plástico, slots: {subject: el Gobierno, base: prohibir las bolsas de plástico, participle: prohibido las bolsas de plástico, past: prohibió las bolsas de plástico, present: prohíbe las bolsas de plástico, subjunctive: prohíba las bolsas de plástico, future: prohibirá las bolsas de plástico, noun: la prohibición gubernamental de las bolsas de plástico, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el Gobierno prohibió las bolsas de plástico}}
+  - {split: train, id: striker, agent: true, wordings: [El club fichó al delantero brasileño, El club ficha al delantero brasileño, El equipo compró al atacante de Brasil, '¿El club ha fichado al delantero brasileño?'], negated: El club no fichó al delantero brasileño, slots: {subject: el club, base: fichar al delantero brasileño, participle: fichado al delantero brasileño, past: fichó al delantero brasileño, present: ficha al delantero brasileño, subjunctive: fiche al delantero brasileño, future: fichará al delantero brasileño, noun: el fichaje del delantero brasileño por el club, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el club fichó al delantero brasileño}}
+  - {split: validation, id: train, agent: false, wordings: [El tren de mercancías descarriló, El tren de mercancías descarrila, El convoy de carga se salió de la vía, '¿El tren de mercancías ha descarrilado?'], negated: El tren de mercancías no descarriló, slots: {subject: el tren de mercancías, base: descarrilar, participle: descarrilado, past: descarriló, present: descarrila, subjunctive: descarrile, future: descarrilará, noun: el descarrilamiento del tren de mercancías, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el tren de mercancías descarriló}}
+  - {split: train, id: protesters, agent: true, wordings: [Los manifestantes bloquearon la autopista, Los manifestantes bloquean la autopista, La protesta cortó la autovía, '¿Los manifestantes han bloqueado la autopista?'], negated: Los manifestantes no bloquearon la autopista, slots: {subject: los manifestantes, base: bloquear la autopista, participle: bloqueado la autopista, past: bloquearon la autopista, present: bloquean la autopista, subjunctive: bloqueen la autopista, future: bloquearán la autopista, noun: el bloqueo de la autopista por los manifestantes, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los manifestantes bloquearon la autopista}}
+  - {split: train, id: virus, agent: false, wordings: [El virus llegó a la isla, El virus llega a la isla, La infección se extendió a la isla, '¿El virus ha llegado a la isla?'], negated: El virus no llegó a la isla, slots: {subject: el virus, base: llegar a la isla, participle: llegado a la isla, past: llegó a la isla, present: llega a la isla, subjunctive: llegue a la isla, future: llegará a la isla, noun: la llegada del virus a la isla, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el virus llegó a la isla}}
+  - {split: train, id: bank, agent: true, wordings: [El banco pagó la multa de 40 millones de euros, El banco paga la multa de 40 millones de euros, La entidad abonó la sanción de cuarenta millones, '¿El banco ha pagado la multa de 40 millones de euros?'], negated: El banco no pagó la multa de 40 millones de euros, slots: {subject: el banco, base: pagar la multa de 40 millones de euros, participle: pagado la multa de 40 millones de euros, past: pagó la multa de 40 millones de euros, present: paga la multa de 40 millones de euros, subjunctive: pague la multa de 40 millones de euros, future: pagará la multa de 40 millones de euros, noun: el pago por el banco de la multa de 40 millones, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el banco pagó la multa de 40 millones de euros}}
+  - {split: train, id: troops, agent: true, wordings: [Los soldados cruzaron la frontera, Los soldados cruzan la frontera, Las tropas pasaron al país vecino, '¿Los soldados han cruzado la frontera?'], negated: Los soldados no cruzaron la frontera, slots: {subject: los soldados, base: cruzar la frontera, participle: cruzado la frontera, past: cruzaron la frontera, present: cruzan la frontera, subjunctive: crucen la frontera, future: cruzarán la frontera, noun: el cruce de la frontera por los soldados, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los soldados cruzaron la frontera}}
+  - {split: train, id: scientists, agent: true, wordings: [Los investigadores publicaron los resultados del estudio, Los investigadores publican los resultados del estudio, Los científicos dieron a conocer sus hallazgos, '¿Los investigadores han publicado los resultados del estudio?'], negated: Los investigadores no publicaron los resultados del estudio, slots: {subject: los investigadores, base: publicar los resultados del estudio, participle: publicado los resultados del estudio, past: publicaron los resultados del estudio, present: publican los resultados del estudio, subjunctive: publiquen los resultados del estudio, future: publicarán los resultados del estudio, noun: la publicación de los resultados del estudio, ha: han, habia: habían, haya: hayan, hubiera: hubieran, habria: habrían, podria: podrían, deberia: deberían, va: van, iba: iban, estuvo: estuvieron, question: los investigadores publicaron los resultados del estudio}}
+  - {split: validation, id: ambassador, agent: false, wordings: [El embajador fue expulsado, El embajador es expulsado, Echaron del país al jefe de la misión diplomática, '¿El embajador ha sido expulsado?'], negated: El embajador no fue expulsado, slots: {subject: el embajador, base: ser expulsado, participle: sido expulsado, past: fue expulsado, present: es expulsado, subjunctive: sea expulsado, future: será expulsado, noun: la expulsión del embajador, ha: ha, habia: había, haya: haya, hubiera: hubiera, habria: habría, podria: podría, deberia: debería, va: va, iba: iba, estuvo: estuvo, question: el embajador fue expulsado}}
+clauses:
+  - {label: CT+, text: '{subject} {past}'}
+  - {label: CT+, text: '{subject} {ha} {participle}'}
+  - {label: CT+, text: '{subject} {habia} {participle}'}
+  - {label: CT+, text: '{subject} ya {habia} {participle}'}
+  - {label: CT+, text: '{subject} {past} la semana pasada'}
+  - {label: CT+, text: '{subject} {future}'}
+  - {label: CT+, text: '{subject} {va} a {base} el mes que viene', split: validation}
+  - {label: CT+, text: '{subject} [sí] {past}'}
+  - {label: CT+, text: '[es cierto] que {subject} {ha} {participle}'}
+  - {label: CT+, text: '[no hay duda] de que {subject} {future}'}
+  - {label: CT+, text: '[no es verdad] que {subject} no {haya} {participle}'}
+  - {label: CT+, text: '[si] {subject} no {hubiera} {participle}, todo sería distinto'}
+  - {label: CT+, text: 'es una vergüenza que {subject} {haya} {participle}'}
+  - {label: CT+, text: '{subject} {past}, aunque nadie sabe por qué', split: validation}
+  - {label: CT+, text: '{other.subject} no {other.past}, pero {subject} {past}'}
+  - {label: CT+, text: '{subject} {habia} {participle} y {other.subject} {other.podria} {other.base}'}
+  - {label: CT+, text: '{noun} tuvo lugar el lunes'}
+  - {label: CT+, text: 'al final {subject} {past}'}
+  - {label: CT+, text: '{subject} nunca {deberia} haber {participle}'}
+  - {label: CT+, text: '{subject} [efectivamente] {habia} {participle}'}
+  - {label: CT+, text: '{subject} {ha} [conseguido] {base}', needs: agent, split: validation}
+  - {label: CT-, text: '{subject} [no] {past}'}
+  - {label: CT-, text: '{subject} [no] {ha} {participle}'}
+  - {label: CT-, text: '{subject} [no] {habia} {participle}'}
+  - {label: CT-, text: '{subject} [nunca] {past}'}
+  - {label: CT-, text: '{subject} [jamás] {habia} {participle}'}
+  - {label: CT-, text: '{subject} [todavía no] {ha} {participle}'}
+  - {label: CT-, text: '{subject} [no] {future}', split: validation}
+  - {label: CT-, text: '{subject} [ya no] {va} a {base}'}
+  - {label: CT-, text: '{subject} [en ningún momento] {past}'}
+  - {label: CT-, text: '[es falso] que {subject} {haya} {participle}'}
+  - {label: CT-, text: '[no es cierto] que {subject} {haya} {participle}'}
+  - {label: CT-, text: '[si] {subject} {hubiera} {participle}, todo sería distinto'}
+  - {label: CT-, text: '{subject} [{habria}] {participle} si las cosas hubieran sido de otro modo'}
+  - {label: CT-, text: '{subject} {estuvo} [a punto de] {base}, pero no ocurrió', split: validation}
+  - {label: CT-, text: '{other.subject} {other.past}, pero {subject} [no] {past}'}
+  - {label: CT-, text: '{noun} [nunca] tuvo lugar'}
+  - {label: CT-, text: '{subject} [no] {past} la semana pasada'}
+  - {label: CT-, text: '{other.subject} {other.podria} {other.base}, pero {subject} [no] {future}'}
+  - {label: CT-, text: '{subject} {ha} [renunciado] a {base}', needs: agent}
+  - {label: PS+, text: '{subject} [{podria}] {base}'}
+  - {label: PS+, text: '{subject} [{podria}] haber {participle}', split: validation}
+  - {label: PS+, text: '[es posible] que {subject} {haya} {participle}'}
+  - {label: PS+, text: '[es probable] que {subject} {subjunctive}'}
+  - {label: PS+, text: '[al parecer], {subject} {past}'}
+  - {label: PS+, text: '{subject} [supuestamente] {habia} {participle}'}
+  - {label: PS+, text: '[se espera] que {subject} {subjunctive}'}
+  - {label: PS+, text: '[se teme] que {subject} {haya} {participle}'}
+  - {label: PS+, text: '[si] fracasan las negociaciones, {subject} {future}', split: validation}
+  - {label: PS+, text: '[a menos que] algo cambie, {subject} {future}'}
+  - {label: PS+, text: '[si] {subject} {present}, habrá consecuencias'}
+  - {label: PS+, text: '[no se descarta] que {subject} {subjunctive}'}
+  - {label: PS+, text: '{other.subject} no {other.past}, pero [quizá] {subject} {haya} {participle}'}
+  - {label: PS-, text: '[es poco probable] que {subject} {subjunctive}'}
+  - {label: PS-, text: '[puede que] {subject} no {haya} {participle}'}
+  - {label: PS-, text: '{subject} [probablemente no] {past}', split: validation}
+  - {label: PS-, text: '[es dudoso] que {subject} {haya} {participle}'}
+  - {label: PS-, text: '[no parece] que {subject} {haya} {participle}'}
+  - {label: PS-, text: '{subject} [difícilmente] {future}'}
+  - {label: PS-, text: '[no se espera] que {subject} {subjunctive}'}
+  - {label: Uu, text: '[no se sabe] si {subject} {past}'}
+  - {label: Uu, text: '[no está claro] si {subject} {future}'}
+  - {label: Uu, text: '[se desconoce] si {subject} {habia} {participle}', split: validation}
+  - {label: Uu, text: '{other.subject} {other.past}'}
+  - {label: Uu, text: '{other.subject} no {other.habia} {other.participle}'}
+attributions:
+  - {text: '{clause}, dijo {speaker} el martes.'}
+  - {text: '{speaker} dijo que {clause}.'}
+  - {text: '{speaker} informó de que {clause}.'}
+  - {text: '«{clause}», declaró {speaker}.'}
+  - {text: '"{clause}", señaló {speaker}.'}
+  - {text: 'Según explicó {speaker}, {clause}.'}
+  - {text: '{speaker} indicó en un comunicado que {clause}.', split: validation}
+  - {text: '{speaker} anunció que {clause}.'}
+  - {text: '{clause}, según dijo {speaker} a la prensa.'}
+  - {text: 'El lunes, {speaker} explicó que {clause}.'}
+  - {text: '{speaker} añadió: «{clause}».'}
+  - {text: '{clause}, comunicó {speaker} más tarde.'}
+  - {text: '{speaker} había dicho antes que {clause}.'}
+  - {text: 'En una rueda de prensa, {speaker} manifestó que {clause}.', split: validation}
+speakers:
+  - la policía
+  - el ministerio
+  - un testigo
+  - ella
+  - él
+  - una portavoz
+  - la fiscalía
+  - un alto funcionario
+  - el organismo regulador
+  - la primera ministra
+  - el director
+  - una abogada del caso
+  - Carmen Ruiz
+  - el señor Ortega
+  - la Comisión Europea
+  - la oficina de prensa
+statements:
+  - {label: CT+, text: '{speaker} [confirmó] que {subject} {habia} {participle}.'}
+  - {label: CT+, text: '{speaker} negó que {other.subject} {other.hubiera} {other.participle}, pero [confirmó] que {subject} {habia} {participle}.'}
+  - {label: CT+, text: '{speaker} [admitió] que {subject} {past}.'}
+  - {label: CT+, text: '{speaker} no sabía que {subject} {habia} {participle}.'}
+  - {label: CT+, text: '{speaker} lamentó que {subject} {hubiera} {participle}.'}
+  - {label: CT+, text: '{speaker} [reveló] que {subject} {future}.'}
+  - {label: CT+, text: '{speaker} olvidó que {subject} ya {habia} {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} [descubrió] que {subject} {habia} {participle}.'}
+  - {label: CT+, text: '{speaker} condenó {noun}.'}
+  - {label: CT+, text: '¿{question}? [Sí], respondió {speaker}.'}
+  - {label: CT+, text: '{speaker} afirmó falsamente que {subject} no {habia} {participle}.'}
+  - {label: CT+, text: 'Pocos creían que {subject} {iba} a {base}. [Se equivocaban].'}
+  - {label: CT+, text: '{subject} {past}. {speaker} negó que {other.subject} {other.hubiera} {other.participle}.'}
+  - {label: CT+, text: '{speaker} no quiso explicar por qué {subject} {habia} {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} no se dio cuenta de que {subject} {habia} {participle}.'}
+  - {label: CT+, text: '{speaker} lo negó al principio, pero luego [reconoció] que {subject} {past}.'}
+  - {label: CT-, text: '{speaker} [negó] que {subject} {hubiera} {participle}.'}
+  - {label: CT-, text: '{speaker} [desmintió] que {subject} {haya} {participle}.'}
+  - {label: CT-, text: '{speaker} confirmó que {other.subject} {other.habia} {other.participle}, pero [negó] que {subject} {hubiera} {participle}.'}
+  - {label: CT-, text: '{speaker} confirmó que {subject} [no] {future}.'}
+  - {label: CT-, text: '{speaker} no sabía que {subject} [no] {habia} {participle}.', split: validation}
+  - {label: CT-, text: '{speaker} lamentó que {subject} [no] {hubiera} {participle}.'}
+  - {label: CT-, text: '{speaker} [fingió] que {subject} {habia} {participle}.'}
+  - {label: CT-, text: '{speaker} afirmó [falsamente] que {subject} {past}.'}
+  - {label: CT-, text: '{speaker} creyó [por error] que {subject} {habia} {participle}.'}
+  - {label: CT-, text: '{speaker} [descartó] que {subject} {subjunctive}.'}
+  - {label: CT-, text: '¿{question}? [No], respondió {speaker}.'}
+  - {label: CT-, text: 'La noticia de que {subject} {past} es un [bulo].', split: validation}
+  - {label: CT-, text: 'Todos creían que {subject} {iba} a {base}. [No fue así].'}
+  - {label: CT-, text: '{speaker} [se inventó] que {subject} {habia} {participle}.'}
+  - {label: PS+, text: '{speaker} [cree] que {subject} {past}.'}
+  - {label: PS+, text: '{speaker} [sospechaba] que {subject} {habia} {participle}.'}
+  - {label: PS+, text: '{speaker} [espera] que {subject} {subjunctive}.'}
+  - {label: PS+, text: '{speaker} [teme] que {subject} {haya} {participle}.'}
+  - {label: PS+, text: '{speaker} [no descartó] que {subject} {hubiera} {participle}.', split: validation}
+  - {label: PS+, text: 'Según versiones [sin confirmar], {subject} {habria} {participle}.'}
+  - {label: PS+, text: '¿{question}? [Probablemente], dijo {speaker}.'}
+  - {label: PS+, text: '{speaker} negó que {other.subject} {other.hubiera} {other.participle}, pero dijo que {subject} [{podria}] {base}.'}
+  - {label: PS+, text: '{subject} {future} solo [si] {other.subject} {other.present}.'}
+  - {label: PS-, text: '{speaker} [duda] de que {subject} {haya} {participle}.'}
+  - {label: PS-, text: '{speaker} [no cree] que {subject} {subjunctive}.'}
+  - {label: PS-, text: '{speaker} [puso en duda] que {subject} {hubiera} {participle}.', split: validation}
+  - {label: PS-, text: '¿{question}? [Probablemente no], dijo {speaker}.'}
+  - {label: PS-, text: '{speaker} [sospecha] que {subject} no {past}.'}
+  - {label: Uu, text: '{speaker} [no quiso comentar] si {subject} {habia} {participle}.'}
+  - {label: Uu, text: '{speaker} [ni confirmó ni desmintió] que {subject} {hubiera} {participle}.'}
+  - {label: Uu, text: '¿{question}?'}
+  - {label: Uu, text: '{speaker} negó que {other.subject} {other.hubiera} {other.participle}.'}
+reports:
+  - {label: CT+, text: '{subject} {past}.'}
+  - {label: CT+, text: '{subject} {ha} {participle}.'}
+  - {label: CT+, text: '{subject} {past} el lunes, según las autoridades.'}
+  - {label: CT+, text: 'Las autoridades dijeron que {subject} {habia} {participle}.'}
+  - {label: CT+, text: '{subject} {ha} {participle}, informa un diario local.'}
+  - {label: CT+, text: 'La televisión estatal informó de que {subject} {past}.'}
+  - {label: CT+, text: 'Un comunicado difundido el viernes dice que {subject} {future}.'}
+  - {label: CT+, text: 'ÚLTIMA HORA: {subject} {ha} {participle}.'}
+  - {label: PS+, text: 'En internet corrió el [rumor] de que {subject} {habia} {participle}.'}
+  - {label: PS+, text: '[Al parecer], {subject} {ha} {participle}.'}
+  - {label: PS+, text: '{subject} [supuestamente] {past} la semana pasada.'}
+  - {label: PS+, text: 'Informaciones [sin confirmar] indican que {subject} {past}.'}
+  - {label: PS+, text: '[Se especula] con que {subject} {future}.'}
+  - {label: PS+, text: 'Varios mensajes en redes [aseguran], sin pruebas, que {subject} {past}.'}
+  - {label: PS+, text: '{subject} [{podria}] haber {participle}, escribió un bloguero.'}
+  - {label: PS+, text: '[Se dice] que {subject} {ha} {participle}.'}
+sequels:
+  - {label: CT-, text: '{speaker} dijo después que [no había nada de cierto] en ello.'}
+  - {label: CT-, text: '{speaker} [desmintió] la información.'}
+  - {label: CT-, text: 'Resultó ser [falso].'}
+  - {label: CT-, text: 'Todo era un [bulo].'}
+  - {label: CT-, text: 'Eso [nunca ocurrió].'}
+  - {label: CT-, text: '{speaker} calificó el relato de [pura ficción].'}
+  - {label: CT-, text: 'El medio [retiró] la noticia y pidió disculpas por el error.', split: validation}
+  - {label: CT-, text: '«Eso [no es verdad]», dijo {speaker}.'}
+  - {label: CT-, text: 'El autor reconoció que se lo había [inventado].'}
+  - {label: CT-, text: 'La historia salió de una web [satírica] y era una broma.'}
+  - {label: CT-, text: 'Una investigación demostró justo [lo contrario].'}
+  - {label: CT-, text: '{speaker} aseguró que la versión [carece de fundamento].'}
+  - {label: CT-, text: 'Al final fue una [falsa alarma].'}
+  - {label: CT-, text: 'Quienes lo creyeron fueron [engañados].', split: validation}
+  - {label: CT-, text: '{speaker} lo [negó] rotundamente.'}
+  - {label: CT-, text: 'Fe de errores: lo anterior es [incorrecto].'}
+  - {label: CT-, text: '{speaker} dijo que todo era un [cuento chino].'}
+  - {label: CT-, text: 'La historia [se desmoronó] en cuanto alguien la comprobó.'}
+  - {label: CT-, text: '{speaker} aclaró que se trataba de un [malentendido].'}
+  - {label: CT-, text: '{speaker} confirmó que la noticia era [falsa].'}
+  - {label: CT+, text: '{speaker} [confirmó] más tarde la noticia.', split: validation}
+  - {label: CT+, text: 'Resultó ser [cierto].'}
+  - {label: CT+, text: '«[Así es]», dijo {speaker}.'}
+  - {label: CT+, text: 'Los documentos [corroboran] esa versión.'}
+  - {label: CT+, text: 'Tras días de desmentidos, {speaker} acabó por [admitirlo].'}
+  - {label: CT+, text: '[No era ningún bulo].'}
+  - {label: CT+, text: 'Ya [no cabe duda] de ello.'}
+  - {label: CT+, text: '{speaker} lo hizo [oficial] horas después.', split: validation}
+  - {label: CT+, text: 'Parece una broma, pero es [real].'}
+  - {label: CT+, text: '{speaker} dijo que la información era [exacta].'}
+  - {label: CT+, text: 'El tiempo [dio la razón] a quienes lo contaron.'}
+  - {label: PS+, text: 'La información [no ha podido verificarse].'}
+  - {label: PS+, text: 'Por ahora [no hay confirmación] oficial.'}
+  - {label: PS+, text: '{speaker} dijo que era [posible], pero que faltaban pruebas.'}
+  - {label: PS+, text: 'De momento es solo un [rumor].', split: validation}
+  - {label: PS+, text: '{speaker} lo consideró [verosímil], aunque sigue sin probarse.'}
+  - {label: PS-, text: '{speaker} [puso en duda] esa versión.'}
+  - {label: PS-, text: '{speaker} lo consideró muy [improbable].'}
+  - {label: PS-, text: 'Los expertos se muestran [escépticos].'}
+  - {label: PS-, text: '[Probablemente no] sea cierto.'}
+  - {label: same, text: '{speaker} no quiso hacer comentarios.'}
+  - {label: same, text: '{speaker} calificó la noticia de lamentable.', split: validation}
+  - {label: same, text: '{speaker} desmintió otra información sobre unas multas de aparcamiento.'}
+  - {label: same, text: La noticia provocó duras críticas.}
+  - {label: same, text: 'Otra historia, sobre un ganador de la lotería, resultó ser un bulo.'}
+fillers: [El tiempo fue seco casi toda la semana., Hubo menos tráfico de lo habitual., En la zona viven unas 40.000 personas., La noticia recibió cientos de comentarios., El museo no abre los lunes., Podría llover en la costa por la tarde.]

@@ -1,0 +1,248 @@
+events:
+  - {split: train, id: harvest, agent: false, wordings: [La récolte a échoué, La récolte échoue, Les agriculteurs ont perdu leurs cultures, 'Est-ce que la récolte a échoué ?'], negated: La récolte n'a pas échoué, slots: {subject: la récolte, base: échouer, de_base: d'échouer, participle: échoué, present: échoue, future: échouera, ne_future: n'échouera, future_rest: '', noun: l'échec de la récolte, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: mayor, agent: false, wordings: [Le maire a été arrêté, Le maire arrêté, La police a interpellé le premier magistrat de la ville, 'Est-ce que le maire a été arrêté ?'], negated: Le maire n'a pas été arrêté, slots: {subject: le maire, base: être arrêté, de_base: d'être arrêté, participle: été arrêté, present: est arrêté, future: sera arrêté, ne_future: ne sera, future_rest: ' arrêté', noun: l'arrestation du maire, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: budget, agent: true, wordings: [Le parlement a approuvé le budget, Le parlement approuve le budget, Les députés ont voté la loi de finances, 'Est-ce que le parlement a approuvé le budget ?'], negated: Le parlement n'a pas approuvé le budget, slots: {subject: le parlement, base: approuver le budget, de_base: d'approuver le budget, participle: approuvé le budget, present: approuve le budget, future: approuvera le budget, ne_future: n'approuvera, future_rest: ' le budget', noun: l'approbation du budget par le parlement, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: pilots, agent: true, wordings: [Les pilotes ont cessé la grève, Les pilotes cessent la grève, Les commandants de bord ont mis un terme à leur débrayage, 'Est-ce que les pilotes ont cessé la grève ?'], negated: Les pilotes n'ont pas cessé la grève, slots: {subject: les pilotes, base: cesser la grève, de_base: de cesser la grève, participle: cessé la grève, present: cessent la grève, future: cesseront la grève, ne_future: ne cesseront, future_rest: ' la grève', noun: la fin de la grève des pilotes, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: bridge, agent: false, wordings: [Le vieux pont a cédé, Le vieux pont cède, L'ancien pont s'est écroulé, 'Est-ce que le vieux pont a cédé ?'], negated: Le vieux pont n'a pas cédé, slots: {subject: le vieux pont, base: céder, de_base: de céder, participle: cédé, present: cède, future: cédera, ne_future: ne cédera, future_rest: '', noun: l'effondrement du vieux pont, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: validation, id: rates, agent: true, wordings: [La banque centrale a relevé les taux d'intérêt, La banque centrale relève les taux d'intérêt, L'institut d'émission a renchéri le crédit, 'Est-ce que la banque centrale a relevé les taux d''intérêt ?'], negated: La banque centrale n'a pas relevé les taux d'intérêt, slots: {subject: la banque centrale, base: relever les taux d'intérêt, de_base: de relever les taux d'intérêt, participle: relevé les taux d'intérêt, present: relève les taux d'intérêt, future: relèvera les taux d'intérêt, ne_future: ne relèvera, future_rest: ' les taux d''intérêt', noun: le relèvement des taux par la banque centrale, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: coach, agent: true, wordings: [L'entraîneur a démissionné, L'entraîneur démissionne, Le coach a quitté ses fonctions, 'Est-ce que l''entraîneur a démissionné ?'], negated: L'entraîneur n'a pas démissionné, slots: {subject: l'entraîneur, base: démissionner, de_base: de démissionner, participle: démissionné, present: démissionne, future: démissionnera, ne_future: ne démissionnera, future_rest: '', noun: la démission de l'entraîneur, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: hostages, agent: false, wordings: [Les otages ont été libérés, Les otages libérés, Les captifs ont retrouvé la liberté, 'Est-ce que les otages ont été libérés ?'], negated: Les otages n'ont pas été libérés, slots: {subject: les otages, base: être libérés, de_base: d'être libérés, participle: été libérés, present: sont libérés, future: seront libérés, ne_future: ne seront, future_rest: ' libérés', noun: la libération des otages, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: factory, agent: true, wordings: [Le constructeur automobile a fermé son usine de Valence, Le constructeur automobile ferme son usine de Valence, Le fabricant de voitures a arrêté son site de Valence, 'Est-ce que le constructeur automobile a fermé son usine de Valence ?'], negated: Le constructeur automobile n'a pas fermé son usine de Valence, slots: {subject: le constructeur automobile, base: fermer son usine de Valence, de_base: de fermer son usine de Valence, participle: fermé son usine de Valence, present: ferme son usine de Valence, future: fermera son usine de Valence, ne_future: ne fermera, future_rest: ' son usine de Valence', noun: la fermeture de l'usine automobile de Valence, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: dam, agent: false, wordings: [La rivière a inondé le village, La rivière inonde le village, Le bourg a été submergé par la crue, 'Est-ce que la rivière a inondé le village ?'], negated: La rivière n'a pas inondé le village, slots: {subject: la rivière, base: inonder le village, de_base: d'inonder le village, participle: inondé le village, present: inonde le village, future: inondera le village, ne_future: n'inondera, future_rest: ' le village', noun: l'inondation du village par la rivière, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: hackers, agent: true, wordings: [Les pirates informatiques ont volé les données des clients, Les pirates informatiques volent les données des clients, Des cybercriminels ont dérobé le fichier clients, 'Est-ce que les pirates informatiques ont volé les données des clients ?'], negated: Les pirates informatiques n'ont pas volé les données des clients, slots: {subject: les pirates informatiques, base: voler les données des clients, de_base: de voler les données des clients, participle: volé les données des clients, present: volent les données des clients, future: voleront les données des clients, ne_future: ne voleront, future_rest: ' les données des clients', noun: le vol des données des clients par les pirates, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: validation, id: vaccine, agent: false, wordings: [Le nouveau vaccin a été autorisé, Le nouveau vaccin autorisé, Le nouveau vaccin a reçu le feu vert, 'Est-ce que le nouveau vaccin a été autorisé ?'], negated: Le nouveau vaccin n'a pas été autorisé, slots: {subject: le nouveau vaccin, base: être autorisé, de_base: d'être autorisé, participle: été autorisé, present: est autorisé, future: sera autorisé, ne_future: ne sera, future_rest: ' autorisé', noun: l'autorisation du nouveau vaccin, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: rebels, agent: true, wordings: [Les rebelles ont pris l'aéroport, Les rebelles prennent l'aéroport, L'aérodrome est tombé aux mains des insurgés, 'Est-ce que les rebelles ont pris l''aéroport ?'], negated: Les rebelles n'ont pas pris l'aéroport, slots: {subject: les rebelles, base: prendre l'aéroport, de_base: de prendre l'aéroport, participle: pris l'aéroport, present: prennent l'aéroport, future: prendront l'aéroport, ne_future: ne prendront, future_rest: ' l''aéroport', noun: la prise de l'aéroport par les rebelles, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: singer, agent: true, wordings: [La chanteuse a vendu sa villa, La chanteuse vend sa villa, L'artiste a trouvé un acheteur pour sa demeure, 'Est-ce que la chanteuse a vendu sa villa ?'], negated: La chanteuse n'a pas vendu sa villa, slots: {subject: la chanteuse, base: vendre sa villa, de_base: de vendre sa villa, participle: vendu sa villa, present: vend sa villa, future: vendra sa villa, ne_future: ne vendra, future_rest: ' sa villa', noun: la vente de la villa de la chanteuse, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: rents, agent: false, wordings: [Les loyers ont augmenté, Les loyers augmentent, Louer un logement est devenu plus cher, 'Est-ce que les loyers ont augmenté ?'], negated: Les loyers n'ont pas augmenté, slots: {subject: les loyers, base: augmenter, de_base: d'augmenter, participle: augmenté, present: augmentent, future: augmenteront, ne_future: n'augmenteront, future_rest: '', noun: la hausse des loyers, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: treaty, agent: true, wordings: [Les deux pays ont signé le traité de paix, Les deux pays signent le traité de paix, Les deux nations ont conclu un accord de paix, 'Est-ce que les deux pays ont signé le traité de paix ?'], negated: Les deux pays n'ont pas signé le traité de paix, slots: {subject: les deux pays, base: signer le traité de paix, de_base: de signer le traité de paix, participle: signé le traité de paix, present: signent le traité de paix, future: signeront le traité de paix, ne_future: ne signeront, future_rest: ' le traité de paix', noun: la signature du traité de paix par les deux pays, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: ferry, agent: false, wordings: [Le ferry a coulé, Le ferry coule, Le bateau de passagers a sombré, 'Est-ce que le ferry a coulé ?'], negated: Le ferry n'a pas coulé, slots: {subject: le ferry, base: couler, de_base: de couler, participle: coulé, present: coule, future: coulera, ne_future: ne coulera, future_rest: '', noun: le naufrage du ferry, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: validation, id: novak, agent: true, wordings: [La candidate Elena Novak a gagné l'élection, La candidate Elena Novak gagne l'élection, Elena Novak a été élue, 'Est-ce que la candidate Elena Novak a gagné l''élection ?'], negated: La candidate Elena Novak n'a pas gagné l'élection, slots: {subject: la candidate Elena Novak, base: gagner l'élection, de_base: de gagner l'élection, participle: gagné l'élection, present: gagne l'élection, future: gagnera l'élection, ne_future: ne gagnera, future_rest: ' l''élection', noun: la victoire électorale d'Elena Novak, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: painting, agent: false, wordings: [Le tableau a été volé au musée, Le tableau volé au musée, Des cambrioleurs ont emporté la toile du musée, 'Est-ce que le tableau a été volé au musée ?'], negated: Le tableau n'a pas été volé au musée, slots: {subject: le tableau, base: être volé au musée, de_base: d'être volé au musée, participle: été volé au musée, present: est volé au musée, future: sera volé au musée, ne_future: ne sera, future_rest: ' volé au musée', noun: le vol du tableau au musée, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: court, agent: true, wordings: [Le tribunal a annulé le verdict, Le tribunal annule le verdict, Les juges ont cassé la décision, 'Est-ce que le tribunal a annulé le verdict ?'], negated: Le tribunal n'a pas annulé le verdict, slots: {subject: le tribunal, base: annuler le verdict, de_base: d'annuler le verdict, participle: annulé le verdict, present: annule le verdict, future: annulera le verdict, ne_future: n'annulera, future_rest: ' le verdict', noun: l'annulation du verdict par le tribunal, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: satellite, agent: false, wordings: [Le satellite a atteint son orbite, Le satellite atteint son orbite, L'engin a commencé à tourner autour de la Terre, 'Est-ce que le satellite a atteint son orbite ?'], negated: Le satellite n'a pas atteint son orbite, slots: {subject: le satellite, base: atteindre son orbite, de_base: d'atteindre son orbite, participle: atteint son orbite, present: atteint son orbite, future: atteindra son orbite, ne_future: n'atteindra, future_rest: ' son orbite', noun: la mise en orbite du satellite, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: workers, agent: true, wordings: [L'entreprise a licencié 300 salariés, L'entreprise licencie 300 salariés, La société a congédié trois cents employés, 'Est-ce que l''entreprise a licencié 300 salariés ?'], negated: L'entreprise n'a pas licencié 300 salariés, slots: {subject: l'entreprise, base: licencier 300 salariés, de_base: de licencier 300 salariés, participle: licencié 300 salariés, present: licencie 300 salariés, future: licenciera 300 salariés, ne_future: ne licenciera, future_rest: ' 300 salariés', noun: le licenciement de 300 salariés par l'entreprise, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: volcano, agent: false, wordings: [Le volcan est entré en éruption, Le volcan entre en éruption, La montagne a craché lave et cendres, 'Est-ce que le volcan est entré en éruption ?'], negated: Le volcan n'est pas entré en éruption, slots: {subject: le volcan, base: entrer en éruption, de_base: d'entrer en éruption, participle: entré en éruption, present: entre en éruption, future: entrera en éruption, ne_future: n'entrera, future_rest: ' en éruption', noun: l'éruption du volcan, a: est, n_a: n'est, avait: était, n_avait: n'était, ait: soit, n_ait: ne soit, aurait: serait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: validation, id: president, agent: true, wordings: [Le président a visité le Japon, Le président visite le Japon, Le chef de l'État s'est rendu au Japon, 'Est-ce que le président a visité le Japon ?'], negated: Le président n'a pas visité le Japon, slots: {subject: le président, base: visiter le Japon, de_base: de visiter le Japon, participle: visité le Japon, present: visite le Japon, future: visitera le Japon, ne_future: ne visitera, future_rest: ' le Japon', noun: la visite du président au Japon, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: schools, agent: false, wordings: [Les écoles ont été évacuées, Les écoles évacuées, On a fait sortir tout le monde des établissements scolaires, 'Est-ce que les écoles ont été évacuées ?'], negated: Les écoles n'ont pas été évacuées, slots: {subject: les écoles, base: être évacuées, de_base: d'être évacuées, participle: été évacuées, present: sont évacuées, future: seront évacuées, ne_future: ne seront, future_rest: ' évacuées', noun: l'évacuation des écoles, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: fire, agent: false, wordings: [L'incendie a détruit l'entrepôt, L'incendie détruit l'entrepôt, Le dépôt est parti en fumée, 'Est-ce que l''incendie a détruit l''entrepôt ?'], negated: L'incendie n'a pas détruit l'entrepôt, slots: {subject: l'incendie, base: détruire l'entrepôt, de_base: de détruire l'entrepôt, participle: détruit l'entrepôt, present: détruit l'entrepôt, future: détruira l'entrepôt, ne_future: ne détruira, future_rest: ' l''entrepôt', noun: la destruction de l'entrepôt par l'incendie, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: miners, agent: false, wordings: [Les mineurs ont été secourus, Les mineurs secourus, Les ouvriers de la mine ont été ramenés sains et saufs, 'Est-ce que les mineurs ont été secourus ?'], negated: Les mineurs n'ont pas été secourus, slots: {subject: les mineurs, base: être secourus, de_base: d'être secourus, participle: été secourus, present: sont secourus, future: seront secourus, ne_future: ne seront, future_rest: ' secourus', noun: le sauvetage des mineurs, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: plastic, agent: true, wordings: [Le gouvernement a interdit les sacs en plastique, Le gouvernement interdit les sacs en plastique, L'exécutif a banni les sachets plastiques, 'Est-ce que le gouvernement a interdit les sacs en plastique ?'], negated: Le gouvernement n'a pas interdit les sacs en plastique, slots: {subject: le gouvernement, base: interdire les sacs en plastique, de_base: d'interdire les sacs en plastique, participle: interdit les sacs en plastique, present: interdit les sacs en plastique, future: interdira les sacs en plastique, ne_future: n'interdira, future_rest: ' les sacs en plastique', noun: l'interdiction des sacs en plastique par le gouvernement, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: striker, agent: true, wordings: [Le club a acheté l'attaquant brésilien, Le club achète l'attaquant brésilien, L'équipe a recruté l'avant-centre venu du Brésil, 'Est-ce que le club a acheté l''attaquant brésilien ?'], negated: Le club n'a pas acheté l'attaquant brésilien, slots: {subject: le club, base: acheter l'attaquant brésilien, de_base: d'acheter l'attaquant brésilien, participle: acheté l'attaquant brésilien, present: achète l'attaquant brésilien, future: achètera l'attaquant brésilien, ne_future: n'achètera, future_rest: ' l''attaquant brésilien', noun: l'achat de l'attaquant brésilien par le club, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: validation, id: train, agent: false, wordings: [Le train de marchandises a déraillé, Le train de marchandises déraille, Le convoi de fret est sorti des rails, 'Est-ce que le train de marchandises a déraillé ?'], negated: Le train de marchandises n'a pas déraillé, slots: {subject: le train de marchandises, base: dérailler, de_base: de dérailler, participle: déraillé, present: déraille, future: déraillera, ne_future: ne déraillera, future_rest: '', noun: le déraillement du train de marchandises, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: protesters, agent: true, wordings: [Les manifestants ont bloqué l'autoroute, Les manifestants bloquent l'autoroute, Les protestataires ont coupé la voie rapide, 'Est-ce que les manifestants ont bloqué l''autoroute ?'], negated: Les manifestants n'ont pas bloqué l'autoroute, slots: {subject: les manifestants, base: bloquer l'autoroute, de_base: de bloquer l'autoroute, participle: bloqué l'autoroute, present: bloquent l'autoroute, future: bloqueront l'autoroute, ne_future: ne bloqueront, future_rest: ' l''autoroute', noun: le blocage de l'autoroute par les manifestants, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: virus, agent: false, wordings: [Le virus est arrivé sur l'île, Le virus arrive sur l'île, L'épidémie a gagné l'île, 'Est-ce que le virus est arrivé sur l''île ?'], negated: Le virus n'est pas arrivé sur l'île, slots: {subject: le virus, base: arriver sur l'île, de_base: d'arriver sur l'île, participle: arrivé sur l'île, present: arrive sur l'île, future: arrivera sur l'île, ne_future: n'arrivera, future_rest: ' sur l''île', noun: l'arrivée du virus sur l'île, a: est, n_a: n'est, avait: était, n_avait: n'était, ait: soit, n_ait: ne soit, aurait: serait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: bank, agent: true, wordings: [La banque a payé l'amende de 40 millions d'euros, La banque paie l'amende de 40 millions d'euros, L'établissement a réglé la pénalité de quarante millions, 'Est-ce que la banque a payé l''amende de 40 millions d''euros ?'], negated: La banque n'a pas payé l'amende de 40 millions d'euros, slots: {subject: la banque, base: payer l'amende de 40 millions d'euros, de_base: de payer l'amende de 40 millions d'euros, participle: payé l'amende de 40 millions d'euros, present: paie l'amende de 40 millions d'euros, future: paiera l'amende de 40 millions d'euros, ne_future: ne paiera, future_rest: ' l''amende de 40 millions d''euros', noun: le paiement par la banque de l'amende de 40 millions, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+  - {split: train, id: troops, agent: true, wordings: [Les soldats ont franchi la frontière, Les soldats franchissent la frontière, Les troupes sont passées dans le pays voisin, 'Est-ce que les soldats ont franchi la frontière ?'], negated: Les soldats n'ont pas franchi la frontière, slots: {subject: les soldats, base: franchir la frontière, de_base: de franchir la frontière, participle: franchi la frontière, present: franchissent la frontière, future: franchiront la frontière, ne_future: ne franchiront, future_rest: ' la frontière', noun: le franchissement de la frontière par les soldats, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: train, id: scientists, agent: true, wordings: [Les chercheurs ont publié les résultats de l'étude, Les chercheurs publient les résultats de l'étude, Les scientifiques ont rendu leurs conclusions publiques, 'Est-ce que les chercheurs ont publié les résultats de l''étude ?'], negated: Les chercheurs n'ont pas publié les résultats de l'étude, slots: {subject: les chercheurs, base: publier les résultats de l'étude, de_base: de publier les résultats de l'étude, participle: publié les résultats de l'étude, present: publient les résultats de l'étude, future: publieront les résultats de l'étude, ne_future: ne publieront, future_rest: ' les résultats de l''étude', noun: la publication des résultats de l'étude, a: ont, n_a: n'ont, avait: avaient, n_avait: n'avaient, ait: aient, n_ait: n'aient, aurait: auraient, va: vont, allait: allaient, vient: viennent, pourrait: pourraient, devrait: devraient, avoir: ont}}
+  - {split: validation, id: ambassador, agent: false, wordings: [L'ambassadeur a été expulsé, L'ambassadeur expulsé, Le chef de la mission diplomatique a été chassé du pays, 'Est-ce que l''ambassadeur a été expulsé ?'], negated: L'ambassadeur n'a pas été expulsé, slots: {subject: l'ambassadeur, base: être expulsé, de_base: d'être expulsé, participle: été expulsé, present: est expulsé, future: sera expulsé, ne_future: ne sera, future_rest: ' expulsé', noun: l'expulsion de l'ambassadeur, a: a, n_a: n'a, avait: avait, n_avait: n'avait, ait: ait, n_ait: n'ait, aurait: aurait, va: va, allait: allait, vient: vient, pourrait: pourrait, devrait: devrait, avoir: a}}
+clauses:
+  - {label: CT+, text: '{subject} {a} {participle}'}
+  - {label: CT+, text: '{subject} {avait} {participle}'}
+  - {label: CT+, text: '{subject} {avait} déjà {participle}'}
+  - {label: CT+, text: '{subject} {a} {participle} la semaine dernière'}
+  - {label: CT+, text: '{subject} {future}'}
+  - {label: CT+, text: '{subject} {va} {base} le mois prochain'}
+  - {label: CT+, text: '{subject} {a} [bel et bien] {participle}', split: validation}
+  - {label: CT+, text: 'il est [exact] que {subject} {a} {participle}'}
+  - {label: CT+, text: 'il ne fait [aucun doute] que {subject} {future}'}
+  - {label: CT+, text: 'il est [faux] de dire que {subject} {n_a} pas {participle}'}
+  - {label: CT+, text: '[si] {subject} {n_avait} pas {participle}, tout serait différent'}
+  - {label: CT+, text: 'il est scandaleux que {subject} {ait} {participle}'}
+  - {label: CT+, text: '{subject} {a} {participle}, mais personne ne sait pourquoi'}
+  - {label: CT+, text: '{other.subject} {other.n_a} pas {other.participle}, mais {subject} {a} {participle}', split: validation}
+  - {label: CT+, text: '{subject} {avait} {participle} et {other.subject} {other.pourrait} {other.base}'}
+  - {label: CT+, text: '{noun} a eu lieu lundi'}
+  - {label: CT+, text: '{subject} {a} finalement {participle}'}
+  - {label: CT+, text: '{subject} {vient} {de_base}'}
+  - {label: CT+, text: '{subject} {avait} [effectivement] {participle}'}
+  - {label: CT+, text: 'ce n''est pas un secret que {subject} {a} {participle}'}
+  - {label: CT+, text: '{subject} {future} quoi qu''il arrive', split: validation}
+  - {label: CT-, text: '{subject} {n_a} [pas] {participle}'}
+  - {label: CT-, text: '{subject} {n_avait} [pas] {participle}'}
+  - {label: CT-, text: '{subject} {n_a} [jamais] {participle}'}
+  - {label: CT-, text: '{subject} {n_avait} [jamais] {participle}'}
+  - {label: CT-, text: '{subject} {n_a} [pas encore] {participle}'}
+  - {label: CT-, text: '{subject} {ne_future} [pas]{future_rest}'}
+  - {label: CT-, text: '{subject} {ne_future} [jamais]{future_rest}', split: validation}
+  - {label: CT-, text: '{subject} ne {va} [plus] {base}'}
+  - {label: CT-, text: '{subject} {n_a} [à aucun moment] {participle}'}
+  - {label: CT-, text: 'il est [faux] que {subject} {ait} {participle}'}
+  - {label: CT-, text: 'il n''est [pas vrai] que {subject} {ait} {participle}'}
+  - {label: CT-, text: '[si] {subject} {avait} {participle}, tout serait différent'}
+  - {label: CT-, text: '{subject} [{aurait}] {participle} si les choses avaient tourné autrement'}
+  - {label: CT-, text: '{subject} {avoir} [failli] {base}', split: validation}
+  - {label: CT-, text: '{other.subject} {other.a} {other.participle}, mais {subject} {n_a} [pas] {participle}'}
+  - {label: CT-, text: '{noun} n''a [jamais] eu lieu'}
+  - {label: CT-, text: '{subject} {n_a} [pas] {participle} la semaine dernière'}
+  - {label: CT-, text: '{other.subject} {other.pourrait} {other.base}, mais {subject} ne {va} [pas] {base}'}
+  - {label: CT-, text: '{subject} {avoir} [renoncé] à {base}', needs: agent}
+  - {label: PS+, text: '{subject} [{pourrait}] {base}'}
+  - {label: PS+, text: '{subject} {a} [peut-être] {participle}', split: validation}
+  - {label: PS+, text: 'il est [possible] que {subject} {ait} {participle}'}
+  - {label: PS+, text: '{subject} [{devrait}] {base} le mois prochain, selon les prévisions'}
+  - {label: PS+, text: '{subject} [{aurait}] {participle}, selon des rumeurs'}
+  - {label: PS+, text: '{subject} {avait} [apparemment] {participle}'}
+  - {label: PS+, text: '{subject} {a} [probablement] {participle}'}
+  - {label: PS+, text: 'on [craint] que {subject} {ait} {participle}'}
+  - {label: PS+, text: '[si] les négociations échouent, {subject} {future}', split: validation}
+  - {label: PS+, text: '[sauf] changement, {subject} {future}'}
+  - {label: PS+, text: '[si] {subject} {present}, il y aura des conséquences'}
+  - {label: PS+, text: 'il n''est [pas exclu] que {subject} {ait} {participle}'}
+  - {label: PS+, text: '{other.subject} {other.n_a} pas {other.participle}, mais {subject} [{pourrait}] {base}'}
+  - {label: PS-, text: 'il est [peu probable] que {subject} {ait} {participle}'}
+  - {label: PS-, text: '{subject} {n_a} [peut-être pas] {participle}'}
+  - {label: PS-, text: '{subject} {n_avait} [probablement pas] {participle}', split: validation}
+  - {label: PS-, text: 'il est [douteux] que {subject} {ait} {participle}'}
+  - {label: PS-, text: 'il [ne semble pas] que {subject} {ait} {participle}'}
+  - {label: PS-, text: '{subject} {ne_future} [sans doute pas]{future_rest}'}
+  - {label: PS-, text: '{subject} {avoir} [peu de chances] {de_base}'}
+  - {label: Uu, text: 'on [ignore] si {subject} {a} {participle}'}
+  - {label: Uu, text: '[nul ne sait] si {subject} {future}'}
+  - {label: Uu, text: 'on [ne savait pas] si {subject} {avait} {participle}', split: validation}
+  - {label: Uu, text: '{other.subject} {other.a} {other.participle}'}
+  - {label: Uu, text: '{other.subject} {other.n_avait} pas {other.participle}'}
+attributions:
+  - {text: '{clause}, a déclaré {speaker} mardi.'}
+  - {text: '{speaker} a déclaré : « {clause}. »'}
+  - {text: '{clause}, selon ce que rapporte {speaker}.'}
+  - {text: '« {clause} », a dit {speaker}.'}
+  - {text: '"{clause}", a précisé {speaker}.'}
+  - {text: 'Comme l''a expliqué {speaker}, {clause}.'}
+  - {text: '{speaker} a écrit dans un communiqué : « {clause}. »', split: validation}
+  - {text: '{clause}, a annoncé {speaker}.'}
+  - {text: '{clause}, a indiqué {speaker} à l''AFP.'}
+  - {text: 'Lundi, {speaker} a fait le point : {clause}.'}
+  - {text: '{speaker} a ajouté : « {clause}. »'}
+  - {text: '{clause}, a fait savoir {speaker} plus tard.'}
+  - {text: '{clause}, avait expliqué {speaker} auparavant.'}
+  - {text: 'D''après ce qu''a dit {speaker} en conférence de presse, {clause}.', split: validation}
+speakers:
+  - la police
+  - le ministère
+  - un témoin
+  - cette dernière
+  - celui-ci
+  - une porte-parole
+  - le parquet
+  - un haut responsable
+  - le régulateur
+  - la Première ministre
+  - le directeur
+  - une avocate du dossier
+  - Claire Martin
+  - M. Dubois
+  - la Commission européenne
+  - le service de presse
+statements:
+  - {label: CT+, text: '{speaker} a [confirmé] que {subject} {avait} {participle}.'}
+  - {label: CT+, text: '{speaker} a nié que {other.subject} {other.ait} {other.participle}, mais a [confirmé] que {subject} {avait} {participle}.'}
+  - {label: CT+, text: '{speaker} a [reconnu] que {subject} {a} {participle}.'}
+  - {label: CT+, text: '{speaker} ne savait pas que {subject} {avait} {participle}.'}
+  - {label: CT+, text: '{speaker} a regretté que {subject} {ait} {participle}.'}
+  - {label: CT+, text: '{speaker} a [révélé] que {subject} {future}.'}
+  - {label: CT+, text: '{speaker} avait oublié que {subject} {avait} déjà {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} a [découvert] que {subject} {avait} {participle}.'}
+  - {label: CT+, text: '{speaker} a condamné {noun}.'}
+  - {label: CT+, text: 'Est-ce que {subject} {a} {participle} ? [Oui], a répondu {speaker}.'}
+  - {label: CT+, text: '{speaker} a prétendu à tort que {subject} {n_avait} pas {participle}.'}
+  - {label: CT+, text: 'Peu de gens croyaient que {subject} {allait} {base}. Ils [avaient tort].'}
+  - {label: CT+, text: '{subject} {a} {participle}. {speaker} a nié que {other.subject} {other.ait} {other.participle}.'}
+  - {label: CT+, text: '{speaker} a refusé de dire pourquoi {subject} {avait} {participle}.', split: validation}
+  - {label: CT+, text: '{speaker} n''avait pas remarqué que {subject} {avait} {participle}.'}
+  - {label: CT+, text: 'Après l''avoir nié, {speaker} a [admis] que {subject} {avait} {participle}.'}
+  - {label: CT-, text: '{speaker} a [nié] que {subject} {ait} {participle}.'}
+  - {label: CT-, text: '{speaker} a [démenti] que {subject} {ait} {participle}.'}
+  - {label: CT-, text: '{speaker} a confirmé que {other.subject} {other.avait} {other.participle}, mais a [nié] que {subject} {ait} {participle}.'}
+  - {label: CT-, text: '{speaker} a confirmé que {subject} {ne_future} [pas]{future_rest}.'}
+  - {label: CT-, text: '{speaker} ne savait pas que {subject} {n_avait} [pas] {participle}.', split: validation}
+  - {label: CT-, text: '{speaker} a regretté que {subject} {n_ait} [pas] {participle}.'}
+  - {label: CT-, text: '{speaker} a [fait croire] que {subject} {avait} {participle}, ce qui était un mensonge.'}
+  - {label: CT-, text: '{speaker} a affirmé [à tort] que {subject} {a} {participle}.'}
+  - {label: CT-, text: '{speaker} [s''imaginait] que {subject} {avait} {participle}.'}
+  - {label: CT-, text: '{speaker} a [exclu] {noun}.'}
+  - {label: CT-, text: 'Est-ce que {subject} {a} {participle} ? [Non], a répondu {speaker}.'}
+  - {label: CT-, text: 'L''information selon laquelle {subject} {a} {participle} est une [intox].', split: validation}
+  - {label: CT-, text: 'Tout le monde pensait que {subject} {allait} {base}. Il [n''en a rien été].'}
+  - {label: CT-, text: '{speaker} a [menti] en disant que {subject} {avait} {participle}.'}
+  - {label: PS+, text: '{speaker} [pense] que {subject} {a} {participle}.'}
+  - {label: PS+, text: '{speaker} [soupçonnait] que {subject} {avait} {participle}.'}
+  - {label: PS+, text: '{speaker} [espère] que {subject} {future}.'}
+  - {label: PS+, text: '{speaker} [craint] que {subject} {ait} {participle}.'}
+  - {label: PS+, text: '{speaker} [n''exclut pas] que {subject} {ait} {participle}.', split: validation}
+  - {label: PS+, text: 'Selon des informations [non confirmées], {subject} {aurait} {participle}.'}
+  - {label: PS+, text: 'Est-ce que {subject} {a} {participle} ? [Probablement], a dit {speaker}.'}
+  - {label: PS+, text: '{speaker} a nié que {other.subject} {other.ait} {other.participle}, mais a dit que {subject} [{pourrait}] {base}.'}
+  - {label: PS+, text: '{subject} {future} seulement [si] {other.subject} {other.present}.'}
+  - {label: PS-, text: '{speaker} [doute] que {subject} {ait} {participle}.'}
+  - {label: PS-, text: '{speaker} [ne croit pas] que {subject} {future}.'}
+  - {label: PS-, text: '{speaker} a jugé [improbable] que {subject} {ait} {participle}.', split: validation}
+  - {label: PS-, text: 'Est-ce que {subject} {a} {participle} ? [Probablement pas], a dit {speaker}.'}
+  - {label: PS-, text: '{speaker} [soupçonne] que {subject} {n_a} pas {participle}.'}
+  - {label: Uu, text: '{speaker} a [refusé de dire] si {subject} {avait} {participle}.'}
+  - {label: Uu, text: '{speaker} n''a [ni confirmé ni démenti] que {subject} {ait} {participle}.'}
+  - {label: Uu, text: 'Est-ce que {subject} {a} {participle} ?'}
+  - {label: Uu, text: '{speaker} a nié que {other.subject} {other.ait} {other.participle}.'}
+reports:
+  - {label: CT+, text: '{subject} {a} {participle}.'}
+  - {label: CT+, text: '{subject} {a} {participle} hier.'}
+  - {label: CT+, text: '{subject} {a} {participle} lundi, selon les autorités.'}
+  - {label: CT+, text: 'Les autorités ont déclaré que {subject} {avait} {participle}.'}
+  - {label: CT+, text: '{subject} {a} {participle}, rapporte un journal local.'}
+  - {label: CT+, text: 'La télévision publique a annoncé que {subject} {avait} {participle}.'}
+  - {label: CT+, text: 'Un communiqué publié vendredi indique que {subject} {future}.'}
+  - {label: CT+, text: 'URGENT : {subject} {a} {participle}.'}
+  - {label: PS+, text: 'La [rumeur] a couru en ligne que {subject} {avait} {participle}.'}
+  - {label: PS+, text: '{subject} {a} [apparemment] {participle}.'}
+  - {label: PS+, text: '{subject} [{aurait}] {participle} la semaine dernière.'}
+  - {label: PS+, text: 'Des informations [non confirmées] indiquent que {subject} {a} {participle}.'}
+  - {label: PS+, text: 'On [murmure] que {subject} {va} {base}.'}
+  - {label: PS+, text: 'Des internautes [prétendent] que {subject} {a} {participle}.'}
+  - {label: PS+, text: '{subject} {a} [peut-être] {participle}, écrit un blogueur.'}
+  - {label: PS+, text: 'Il [paraît] que {subject} {a} {participle}.'}
+sequels:
+  - {label: CT-, text: '{speaker} a ensuite déclaré qu''il n''y avait [rien de vrai] là-dedans.'}
+  - {label: CT-, text: '{speaker} a [démenti] l''information.'}
+  - {label: CT-, text: 'Cela s''est révélé [faux].'}
+  - {label: CT-, text: 'C''était un [canular].'}
+  - {label: CT-, text: 'Cela n''a [jamais eu lieu].'}
+  - {label: CT-, text: '{speaker} a qualifié ce récit de [pure fiction].'}
+  - {label: CT-, text: 'Le journal a [retiré] l''article et s''est excusé de son erreur.', split: validation}
+  - {label: CT-, text: '« Ce n''est [pas vrai] », a dit {speaker}.'}
+  - {label: CT-, text: 'L''auteur a avoué avoir tout [inventé].'}
+  - {label: CT-, text: 'L''histoire venait d''un site [satirique] et n''était qu''une blague.'}
+  - {label: CT-, text: 'Une enquête a établi tout [le contraire].'}
+  - {label: CT-, text: '{speaker} a assuré que ces affirmations étaient [sans fondement].'}
+  - {label: CT-, text: 'Ce n''était finalement qu''une [fausse alerte].'}
+  - {label: CT-, text: 'Ceux qui y ont cru ont été [bernés].', split: validation}
+  - {label: CT-, text: '{speaker} a opposé un [démenti] formel.'}
+  - {label: CT-, text: 'Rectificatif : ce qui précède est [inexact].'}
+  - {label: CT-, text: 'Il [n''en est rien], a répondu {speaker}.'}
+  - {label: CT-, text: 'L''histoire [s''est effondrée] à la première vérification.'}
+  - {label: CT-, text: '{speaker} a expliqué qu''il s''agissait d''un [malentendu].'}
+  - {label: CT-, text: '{speaker} a confirmé que la nouvelle était [fausse].'}
+  - {label: CT+, text: '{speaker} a [confirmé] l''information par la suite.', split: validation}
+  - {label: CT+, text: 'Cela s''est révélé [exact].'}
+  - {label: CT+, text: '« C''est [bien le cas] », a dit {speaker}.'}
+  - {label: CT+, text: 'Des documents [corroborent] cette version.'}
+  - {label: CT+, text: 'Après des jours de démentis, {speaker} a fini par l''[admettre].'}
+  - {label: CT+, text: 'Ce n''était [pas un canular].'}
+  - {label: CT+, text: 'Le [doute n''est plus permis].'}
+  - {label: CT+, text: '{speaker} a [officialisé] la nouvelle quelques heures plus tard.', split: validation}
+  - {label: CT+, text: 'On dirait une blague, mais c''est [vrai].'}
+  - {label: CT+, text: '{speaker} a jugé le récit [conforme aux faits].'}
+  - {label: CT+, text: 'La suite a [donné raison] à ceux qui l''avaient rapporté.'}
+  - {label: PS+, text: 'L''information [n''a pas pu être vérifiée].'}
+  - {label: PS+, text: 'Il n''y a pour l''heure [aucune confirmation] officielle.'}
+  - {label: PS+, text: '{speaker} a dit que c''était [possible], mais que les preuves manquaient.'}
+  - {label: PS+, text: 'Ce n''est encore qu''une [rumeur].', split: validation}
+  - {label: PS+, text: 'Tout cela reste à prendre au [conditionnel].'}
+  - {label: PS-, text: '{speaker} a [mis en doute] cette version.'}
+  - {label: PS-, text: '{speaker} a jugé cela très [improbable].'}
+  - {label: PS-, text: 'Les experts sont [sceptiques].'}
+  - {label: PS-, text: 'C''est [probablement faux].'}
+  - {label: same, text: '{speaker} n''a pas souhaité faire de commentaire.'}
+  - {label: same, text: '{speaker} a jugé la nouvelle regrettable.', split: validation}
+  - {label: same, text: '{speaker} a démenti une autre information, portant sur des amendes de stationnement.'}
+  - {label: same, text: La nouvelle a suscité de vives critiques.}
+  - {label: same, text: 'Une autre histoire, sur un gagnant du loto, s''est révélée être un canular.'}
+fillers: [Le temps est resté sec presque toute la semaine., La circulation était plus fluide que d'habitude., La région compte environ 40 000 habitants., Le sujet a suscité des centaines de commentaires., Le musée n'ouvre pas le lundi., La pluie pourrait gagner la côte en soirée.]

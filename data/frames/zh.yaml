@@ -1,0 +1,557 @@
+events:
+  - {split: train, id: harvest, agent: false, wordings: [庄稼歉收了, 庄稼歉收, 农民的收成很差, 庄稼歉收了吗？], negated: 庄稼没有歉收, slots: {subject: 庄稼, base: 歉收, past: 歉收了}}
+  - {split: train, id: mayor, agent: false, wordings: [市长被逮捕了, 市长被逮捕, 警方抓了该市的一把手, 市长有没有被逮捕？], negated: 市长没有被逮捕, slots: {subject: 市长, base: 被逮捕, past: 被逮捕了}}
+  - {split: train, id: budget, agent: true, wordings: [议会批准了预算案, 议会批准预算案, 议员们通过了财政开支计划, 议会批准了预算案吗？], negated: 议会没有批准预算案, slots: {subject: 议会, base: 批准预算案, past: 批准了预算案}}
+  - {split: train, id: pilots, agent: true, wordings: [飞行员们结束了罢工, 飞行员们结束罢工, 机师停止了工潮, 飞行员们是否结束罢工？], negated: 飞行员们没有结束罢工, slots: {subject: 飞行员们, base: 结束罢工, past: 结束了罢工}}
+  - {split: train, id: bridge, agent: false, wordings: [那座老桥倒塌了, 老桥倒塌, 旧桥垮了, 那座老桥倒塌了吗？], negated: 那座老桥没有倒塌, slots: {subject: 那座老桥, base: 倒塌, past: 倒塌了}}
+  - {split: validation, id: rates, agent: true, wordings: [央行上调了利率, 央行上调利率, 中央银行加息, 央行是否上调利率？], negated: 央行没有上调利率, slots: {subject: 央行, base: 上调利率, past: 上调了利率}}
+  - {split: train, id: coach, agent: true, wordings: [主教练辞职了, 主教练辞职, 球队主帅请辞离任, 主教练是否辞职？], negated: 主教练没有辞职, slots: {subject: 主教练, base: 辞职, past: 辞职了}}
+  - {split: train, id: hostages, agent: false, wordings: [人质被释放了, 人质被释放, 被扣押者重获自由, 人质是否被释放？], negated: 人质没有被释放, slots: {subject: 人质, base: 被释放, past: 被释放了}}
+  - {split: train, id: factory, agent: true, wordings: [这家车企关闭了瓦伦西亚的工厂, 车企关闭瓦伦西亚的工厂, 汽车制造商关停了瓦伦西亚厂区, 这家车企有没有关闭瓦伦西亚的工厂？], negated: 这家车企没有关闭瓦伦西亚的工厂, slots: {subject: 这家车企, base: 关闭瓦伦西亚的工厂, past: 关闭了瓦伦西亚的工厂}}
+  - {split: train, id: dam, agent: false, wordings: [河水淹没了村庄, 河水淹没村庄, 村子被泛滥的河流淹了, 河水是否淹没村庄？], negated: 河水没有淹没村庄, slots: {subject: 河水, base: 淹没村庄, past: 淹没了村庄}}
+  - {split: train, id: hackers, agent: true, wordings: [黑客窃取了客户数据, 黑客窃取客户数据, 用户资料遭网络攻击者盗走, 黑客窃取了客户数据吗？], negated: 黑客没有窃取客户数据, slots: {subject: 黑客, base: 窃取客户数据, past: 窃取了客户数据}}
+  - {split: validation, id: vaccine, agent: false, wordings: [新疫苗获得了批准, 新疫苗获得批准, 新型疫苗拿到许可, 新疫苗获得了批准吗？], negated: 新疫苗没有获得批准, slots: {subject: 新疫苗, base: 获得批准, past: 获得了批准}}
+  - {split: train, id: rebels, agent: true, wordings: [叛军占领了机场, 叛军占领机场, 机场落入反政府武装之手, 叛军是否占领机场？], negated: 叛军没有占领机场, slots: {subject: 叛军, base: 占领机场, past: 占领了机场}}
+  - {split: train, id: singer, agent: true, wordings: [这名女歌手卖掉了别墅, 女歌手卖掉别墅, 女歌星出售了豪宅, 这名女歌手卖掉了别墅吗？], negated: 这名女歌手没有卖掉别墅, slots: {subject: 这名女歌手, base: 卖掉别墅, past: 卖掉了别墅}}
+  - {split: train, id: rents, agent: false, wordings: [房租上涨了, 房租上涨, 租房变贵了, 房租是否上涨？], negated: 房租没有上涨, slots: {subject: 房租, base: 上涨, past: 上涨了}}
+  - {split: train, id: treaty, agent: true, wordings: [两国签署了和平条约, 两国签署和平条约, 两个国家缔结和约, 两国是否签署和平条约？], negated: 两国没有签署和平条约, slots: {subject: 两国, base: 签署和平条约, past: 签署了和平条约}}
+  - {split: train, id: ferry, agent: false, wordings: [渡轮沉没了, 渡轮沉没, 摆渡客船沉入水中, 渡轮有没有沉没？], negated: 渡轮没有沉没, slots: {subject: 渡轮, base: 沉没, past: 沉没了}}
+  - {split: validation, id: novak, agent: true, wordings: [埃莱娜·诺瓦克赢得了选举, 埃莱娜·诺瓦克赢得选举, 诺瓦克当选, 埃莱娜·诺瓦克赢得了选举吗？], negated: 埃莱娜·诺瓦克没有赢得选举, slots: {subject: 埃莱娜·诺瓦克, base: 赢得选举, past: 赢得了选举}}
+  - {split: train, id: painting, agent: false, wordings: [博物馆的那幅画被偷走了, 博物馆的那幅画被偷走, 窃贼盗走馆藏画作, 博物馆的那幅画有没有被偷走？], negated: 博物馆的那幅画没有被偷走, slots: {subject: 博物馆的那幅画, base: 被偷走, past: 被偷走了}}
+  - {split: train, id: court, agent: true, wordings: [法院推翻了原判, 法院推翻原判, 法官撤销了原来的裁决, 法院是否推翻原判？], negated: 法院没有推翻原判, slots: {subject: 法院, base: 推翻原判, past: 推翻了原判}}
+  - {split: train, id: satellite, agent: false, wordings: [卫星进入了轨道, 卫星进入轨道, 航天器成功入轨, 卫星是否进入轨道？], negated: 卫星没有进入轨道, slots: {subject: 卫星, base: 进入轨道, past: 进入了轨道}}
+  - {split: train, id: workers, agent: true, wordings: [该公司解雇了300名员工, 该公司解雇300名员工, 这家企业裁员三百人, 该公司有没有解雇300名员工？], negated: 该公司没有解雇300名员工, slots: {subject: 该公司, base: 解雇300名员工, past: 解雇了300名员工}}
+  - {split: train, id: volcano, agent: false, wordings: [火山喷发了, 火山喷发, 火山口涌出岩浆和火山灰, 火山喷发了吗？], negated: 火山没有喷发, slots: {subject: 火山, base: 喷发, past: 喷发了}}
+  - {split: validation, id: president, agent: true, wordings: [总统访问了日本, 总统访问日本, 国家元首出访日本, 总统有没有访问日本？], negated: 总统没有访问日本, slots: {subject: 总统, base: 访问日本, past: 访问了日本}}
+  - {split: train, id: schools, agent: false, wordings: [各学校的师生被疏散了, 各学校的师生被疏散, 学生和老师撤离了校园, 各学校的师生被疏散了吗？], negated: 各学校的师生没有被疏散, slots: {subject: 各学校的师生, base: 被疏散, past: 被疏散了}}
+  - {split: train, id: fire, agent: false, wordings: [大火烧毁了仓库, 大火烧毁仓库, 库房毁于火灾, 大火是否烧毁仓库？], negated: 大火没有烧毁仓库, slots: {subject: 大火, base: 烧毁仓库, past: 烧毁了仓库}}
+  - {split: train, id: miners, agent: false, wordings: [矿工们获救了, 矿工们获救, 井下工人被救了出来, 矿工们获救了吗？], negated: 矿工们没有获救, slots: {subject: 矿工们, base: 获救, past: 获救了}}
+  - {split: train, id: plastic, agent: true, wordings: [政府禁用了塑料袋, 政府禁用塑料袋, 当局取缔塑料购物袋, 政府禁用了塑料袋吗？], negated: 政府没有禁用塑料袋, slots: {subject: 政府, base: 禁用塑料袋, past: 禁用了塑料袋}}
+  - {split: train, id: striker, agent: true, wordings: [俱乐部买下了那名巴西前锋, 俱乐部买下那名巴西前锋, 巴西射手转会加盟该队, 俱乐部买下了那名巴西前锋吗？], negated: 俱乐部没有买下那名巴西前锋, slots: {subject: 俱乐部, base: 买下那名巴西前锋, past: 买下了那名巴西前锋}}
+  - {split: validation, id: train, agent: false, wordings: [货运列车脱轨了, 货运列车脱轨, 运货的火车冲出了铁道, 货运列车有没有脱轨？], negated: 货运列车没有脱轨, slots: {subject: 货运列车, base: 脱轨, past: 脱轨了}}
+  - {split: train, id: protesters, agent: true, wordings: [抗议者封锁了高速公路, 抗议者封锁高速公路, 示威人群堵住了高速, 抗议者有没有封锁高速公路？], negated: 抗议者没有封锁高速公路, slots: {subject: 抗议者, base: 封锁高速公路, past: 封锁了高速公路}}
+  - {split: train, id: virus, agent: false, wordings: [病毒传到了岛上, 病毒传到岛上, 疫情蔓延至该岛, 病毒传到了岛上吗？], negated: 病毒没有传到岛上, slots: {subject: 病毒, base: 传到岛上, past: 传到了岛上}}
+  - {split: train, id: bank, agent: true, wordings: [这家银行缴纳了4000万欧元的罚款, 银行缴纳4000万欧元的罚款, 该行付清四千万欧元罚金, 这家银行是否缴纳4000万欧元的罚款？], negated: 这家银行没有缴纳4000万欧元的罚款, slots: {subject: 这家银行, base: 缴纳4000万欧元的罚款, past: 缴纳了4000万欧元的罚款}}
+  - {split: train, id: troops, agent: true, wordings: [士兵们越过了边境, 士兵们越过边境, 部队跨过国界, 士兵们有没有越过边境？], negated: 士兵们没有越过边境, slots: {subject: 士兵们, base: 越过边境, past: 越过了边境}}
+  - {split: train, id: scientists, agent: true, wordings: [研究人员发表了研究结果, 研究人员发表研究结果, 科学家公布了他们的发现, 研究人员发表了研究结果吗？], negated: 研究人员没有发表研究结果, slots: {subject: 研究人员, base: 发表研究结果, past: 发表了研究结果}}
+  - {split: validation, id: ambassador, agent: false, wordings: [大使被驱逐了, 大使被驱逐, 使节被赶出该国, 大使是否被驱逐？], negated: 大使没有被驱逐, slots: {subject: 大使, base: 被驱逐, past: 被驱逐了}}
+  - {split: train, id: merger, agent: true, wordings: [两家航空公司合并了, 两家航空公司合并, 两家航司合为一家, 两家航空公司有没有合并？], negated: 两家航空公司没有合并, slots: {subject: 两家航空公司, base: 合并, past: 合并了}}
+  - {split: train, id: prisoner, agent: true, wordings: [那名囚犯越狱了, 囚犯越狱, 犯人从监狱逃走, 那名囚犯越狱了吗？], negated: 那名囚犯没有越狱, slots: {subject: 那名囚犯, base: 越狱, past: 越狱了}}
+  - {split: train, id: typhoon, agent: false, wordings: [台风袭击了东部沿海, 台风袭击东部沿海, 风暴在东海岸登陆, 台风有没有袭击东部沿海？], negated: 台风没有袭击东部沿海, slots: {subject: 台风, base: 袭击东部沿海, past: 袭击了东部沿海}}
+  - {split: train, id: recall, agent: true, wordings: [厂家召回了两万辆电动滑板车, 厂家召回两万辆电动滑板车, 生产商收回2万台电动滑板车, 厂家召回了两万辆电动滑板车吗？], negated: 厂家没有召回两万辆电动滑板车, slots: {subject: 厂家, base: 召回两万辆电动滑板车, past: 召回了两万辆电动滑板车}}
+  - {split: train, id: actor, agent: true, wordings: [这名男演员娶了自己的经纪人, 男演员娶自己的经纪人, 男星与经纪人结婚, 这名男演员是否娶自己的经纪人？], negated: 这名男演员没有娶自己的经纪人, slots: {subject: 这名男演员, base: 娶自己的经纪人, past: 娶了自己的经纪人}}
+  - {split: validation, id: oil, agent: false, wordings: [油价下跌了, 油价下跌, 原油变便宜了, 油价是否下跌？], negated: 油价没有下跌, slots: {subject: 油价, base: 下跌, past: 下跌了}}
+  - {split: train, id: chen, agent: true, wordings: [陈伟打破了世界纪录, 陈伟打破世界纪录, 陈伟创下世界最好成绩, 陈伟有没有打破世界纪录？], negated: 陈伟没有打破世界纪录, slots: {subject: 陈伟, base: 打破世界纪录, past: 打破了世界纪录}}
+  - {split: train, id: pipeline, agent: false, wordings: [天然气管道发生了爆炸, 天然气管道发生爆炸, 输气管线炸了, 天然气管道发生了爆炸吗？], negated: 天然气管道没有发生爆炸, slots: {subject: 天然气管道, base: 发生爆炸, past: 发生了爆炸}}
+  - {split: train, id: hospital, agent: true, wordings: [这家医院开设了儿科病房, 医院开设儿科病房, 该院新增儿童住院区, 这家医院是否开设儿科病房？], negated: 这家医院没有开设儿科病房, slots: {subject: 这家医院, base: 开设儿科病房, past: 开设了儿科病房}}
+  - {split: train, id: journalist, agent: false, wordings: [那名记者遭到了绑架, 记者遭到绑架, 新闻工作者被人掳走, 那名记者遭到了绑架吗？], negated: 那名记者没有遭到绑架, slots: {subject: 那名记者, base: 遭到绑架, past: 遭到了绑架}}
+  - {split: train, id: retailer, agent: true, wordings: [这家连锁零售商申请了破产, 连锁零售商申请破产, 连锁商店寻求破产保护, 这家连锁零售商有没有申请破产？], negated: 这家连锁零售商没有申请破产, slots: {subject: 这家连锁零售商, base: 申请破产, past: 申请了破产}}
+  - {split: validation, id: panda, agent: false, wordings: [大熊猫产下了双胞胎, 大熊猫产下双胞胎, 熊猫生了两只幼崽, 大熊猫产下了双胞胎吗？], negated: 大熊猫没有产下双胞胎, slots: {subject: 大熊猫, base: 产下双胞胎, past: 产下了双胞胎}}
+  - {split: train, id: tariffs, agent: true, wordings: [加拿大对进口钢材加征了关税, 加拿大对进口钢材加征关税, 加方向外国钢铁征税, 加拿大是否对进口钢材加征关税？], negated: 加拿大没有对进口钢材加征关税, slots: {subject: 加拿大, base: 对进口钢材加征关税, past: 对进口钢材加征了关税}}
+  - {split: train, id: drone, agent: false, wordings: [无人机被击落了, 无人机被击落, 无人飞行器被打了下来, 无人机是否被击落？], negated: 无人机没有被击落, slots: {subject: 无人机, base: 被击落, past: 被击落了}}
+  - {split: train, id: tuition, agent: true, wordings: [这所大学降低了学费, 大学降低学费, 该高校收费下调, 这所大学降低了学费吗？], negated: 这所大学没有降低学费, slots: {subject: 这所大学, base: 降低学费, past: 降低了学费}}
+  - {split: train, id: glacier, agent: false, wordings: [冰川融化了, 冰川融化, 冰河消融, 冰川是否融化？], negated: 冰川没有融化, slots: {subject: 冰川, base: 融化, past: 融化了}}
+  - {split: train, id: senator, agent: true, wordings: [这名参议员收受了房地产开发商的贿赂, 参议员收受房地产开发商的贿赂, 参议员拿了地产商的黑钱, 这名参议员有没有收受房地产开发商的贿赂？], negated: 这名参议员没有收受房地产开发商的贿赂, slots: {subject: 这名参议员, base: 收受房地产开发商的贿赂, past: 收受了房地产开发商的贿赂}}
+  - {split: validation, id: outage, agent: false, wordings: [电网瘫痪了, 电网瘫痪, 发生大停电, 电网有没有瘫痪？], negated: 电网没有瘫痪, slots: {subject: 电网, base: 瘫痪, past: 瘫痪了}}
+  - {split: train, id: climbers, agent: true, wordings: [登山队员登上了顶峰, 登山队员登上顶峰, 登山者成功登顶, 登山队员登上了顶峰吗？], negated: 登山队员没有登上顶峰, slots: {subject: 登山队员, base: 登上顶峰, past: 登上了顶峰}}
+  - {split: train, id: app, agent: false, wordings: [这款应用被商店下架了, 应用被商店下架, 应用商店撤下了该软件, 这款应用被商店下架了吗？], negated: 这款应用没有被商店下架, slots: {subject: 这款应用, base: 被商店下架, past: 被商店下架了}}
+  - {split: train, id: donation, agent: true, wordings: [这位女富豪把一半财产捐给了慈善机构, 女富豪把一半财产捐给慈善机构, 女富翁拿出50%的身家做公益, 这位女富豪有没有把一半财产捐给慈善机构？], negated: 这位女富豪没有把一半财产捐给慈善机构, slots: {subject: 这位女富豪, base: 把一半财产捐给慈善机构, past: 把一半财产捐给了慈善机构}}
+  - {split: train, id: tanker, agent: false, wordings: [油轮搁浅了, 油轮搁浅, 运油船困在浅滩, 油轮有没有搁浅？], negated: 油轮没有搁浅, slots: {subject: 油轮, base: 搁浅, past: 搁浅了}}
+  - {split: train, id: jobless, agent: false, wordings: [失业率降到了百分之五以下, 失业率降到百分之五以下, 失业率跌破5%, 失业率是否降到百分之五以下？], negated: 失业率没有降到百分之五以下, slots: {subject: 失业率, base: 降到百分之五以下, past: 降到了百分之五以下}}
+  - {split: validation, id: king, agent: true, wordings: [国王退位了, 国王退位, 君主放弃王位, 国王退位了吗？], negated: 国王没有退位, slots: {subject: 国王, base: 退位, past: 退位了}}
+  - {split: train, id: whales, agent: false, wordings: [鲸群回到了海湾, 鲸群回到海湾, 鲸鱼重返这片海湾, 鲸群有没有回到海湾？], negated: 鲸群没有回到海湾, slots: {subject: 鲸群, base: 回到海湾, past: 回到了海湾}}
+  - {split: train, id: doping, agent: false, wordings: [这名自行车手因服用兴奋剂被禁赛了, 自行车手因服用兴奋剂被禁赛, 车手因禁药遭停赛, 这名自行车手是否因服用兴奋剂被禁赛？], negated: 这名自行车手没有因服用兴奋剂被禁赛, slots: {subject: 这名自行车手, base: 因服用兴奋剂被禁赛, past: 因服用兴奋剂被禁赛了}}
+  - {split: train, id: metro, agent: true, wordings: [该市修建了通往机场的地铁, 该市修建通往机场的地铁, 这座城市建了机场地铁线, 该市有没有修建通往机场的地铁？], negated: 该市没有修建通往机场的地铁, slots: {subject: 该市, base: 修建通往机场的地铁, past: 修建了通往机场的地铁}}
+  - {split: train, id: apology, agent: true, wordings: [主编向家属道歉了, 主编向家属道歉, 报社总编对亲属说了对不起, 主编有没有向家属道歉？], negated: 主编没有向家属道歉, slots: {subject: 主编, base: 向家属道歉, past: 向家属道歉了}}
+  - {split: train, id: landslide, agent: false, wordings: [山体滑坡掩埋了山路, 山体滑坡掩埋山路, 塌方的土石盖住了盘山道, 山体滑坡有没有掩埋山路？], negated: 山体滑坡没有掩埋山路, slots: {subject: 山体滑坡, base: 掩埋山路, past: 掩埋了山路}}
+  - {split: validation, id: startup, agent: true, wordings: [这家初创公司从外国投资者手中筹到了8000万美元, 初创公司从外国投资者手中筹到8000万美元, 创业企业获八千万美元海外融资, 这家初创公司是否从外国投资者手中筹到8000万美元？], negated: 这家初创公司没有从外国投资者手中筹到8000万美元, slots: {subject: 这家初创公司, base: 从外国投资者手中筹到8000万美元, past: 从外国投资者手中筹到了8000万美元}}
+  - {split: train, id: temple, agent: false, wordings: [寺庙被拆除了, 寺庙被拆除, 庙宇被推倒, 寺庙有没有被拆除？], negated: 寺庙没有被拆除, slots: {subject: 寺庙, base: 被拆除, past: 被拆除了}}
+  - {split: train, id: union, agent: true, wordings: [工会否决了薪资方案, 工会否决薪资方案, 劳方回绝了工资提议, 工会有没有否决薪资方案？], negated: 工会没有否决薪资方案, slots: {subject: 工会, base: 否决薪资方案, past: 否决了薪资方案}}
+  - {split: train, id: helicopter, agent: false, wordings: [直升机坠入了大海, 直升机坠入大海, 直升飞机在海上坠毁, 直升机坠入了大海吗？], negated: 直升机没有坠入大海, slots: {subject: 直升机, base: 坠入大海, past: 坠入了大海}}
+  - {split: train, id: refugees, agent: true, wordings: [难民们返回了家园, 难民们返回家园, 流离失所者回了老家, 难民们是否返回家园？], negated: 难民们没有返回家园, slots: {subject: 难民们, base: 返回家园, past: 返回了家园}}
+  - {split: train, id: film, agent: false, wordings: [这部影片获得了电影节最高奖, 影片获得电影节最高奖, 该片在影展上摘得头奖, 这部影片是否获得电影节最高奖？], negated: 这部影片没有获得电影节最高奖, slots: {subject: 这部影片, base: 获得电影节最高奖, past: 获得了电影节最高奖}}
+  - {split: validation, id: landlord, agent: true, wordings: [房东赶走了租客, 房东赶走租客, 房客被业主撵了出去, 房东有没有赶走租客？], negated: 房东没有赶走租客, slots: {subject: 房东, base: 赶走租客, past: 赶走了租客}}
+  - {split: train, id: chemical, agent: false, wordings: [有毒化学品流入了湖中, 有毒化学品流入湖中, 有毒物质泄漏进湖里, 有毒化学品是否流入湖中？], negated: 有毒化学品没有流入湖中, slots: {subject: 有毒化学品, base: 流入湖中, past: 流入了湖中}}
+  - {split: train, id: general, agent: false, wordings: [那位将军得到了晋升, 将军得到晋升, 该将领升职了, 那位将军有没有得到晋升？], negated: 那位将军没有得到晋升, slots: {subject: 那位将军, base: 得到晋升, past: 得到了晋升}}
+  - {split: train, id: patent, agent: true, wordings: [这家芯片厂商就专利问题起诉了最大的竞争对手, 芯片厂商就专利问题起诉最大的竞争对手, 半导体公司因专利把头号对手告上法庭, 这家芯片厂商是否就专利问题起诉最大的竞争对手？], negated: 这家芯片厂商没有就专利问题起诉最大的竞争对手, slots: {subject: 这家芯片厂商, base: 就专利问题起诉最大的竞争对手, past: 就专利问题起诉了最大的竞争对手}}
+  - {split: train, id: tomb, agent: true, wordings: [考古队找到了一座王陵, 考古队找到一座王陵, 考古人员发掘出王室墓葬, 考古队有没有找到一座王陵？], negated: 考古队没有找到一座王陵, slots: {subject: 考古队, base: 找到一座王陵, past: 找到了一座王陵}}
+  - {split: train, id: exports, agent: false, wordings: [出口额翻了一番, 出口额翻一番, 对外销售增长一倍, 出口额翻了一番吗？], negated: 出口额没有翻一番, slots: {subject: 出口额, base: 翻一番, past: 翻了一番}}
+  - {split: validation, id: surgery, agent: true, wordings: [门将接受了膝盖手术, 门将接受膝盖手术, 守门员膝部开刀, 门将是否接受膝盖手术？], negated: 门将没有接受膝盖手术, slots: {subject: 门将, base: 接受膝盖手术, past: 接受了膝盖手术}}
+  - {split: train, id: curfew, agent: false, wordings: [宵禁被解除了, 宵禁被解除, 夜间外出禁令结束, 宵禁被解除了吗？], negated: 宵禁没有被解除, slots: {subject: 宵禁, base: 被解除, past: 被解除了}}
+  - {split: train, id: band, agent: true, wordings: [这支乐队解散了, 乐队解散, 乐团成员各奔东西, 这支乐队有没有解散？], negated: 这支乐队没有解散, slots: {subject: 这支乐队, base: 解散, past: 解散了}}
+  - {split: train, id: zh_wang, agent: true, wordings: [小王考上了研究生, 小王考上研究生, 小王考研成功, 小王是否考上研究生？], negated: 小王没有考上研究生, slots: {subject: 小王, base: 考上研究生, past: 考上了研究生}}
+  - {split: train, id: zh_li, agent: true, wordings: [老李还清了房贷, 老李还清房贷, 老李把买房的贷款还完了, 老李是否还清房贷？], negated: 老李没有还清房贷, slots: {subject: 老李, base: 还清房贷, past: 还清了房贷}}
+  - {split: train, id: zh_zhang, agent: true, wordings: [张老师搬到了上海, 张老师搬到上海, 张老师迁居沪上, 张老师有没有搬到上海？], negated: 张老师没有搬到上海, slots: {subject: 张老师, base: 搬到上海, past: 搬到了上海}}
+  - {split: validation, id: zh_rail, agent: false, wordings: [这条高铁通车了, 高铁通车, 该高速铁路投入运营, 这条高铁通车了吗？], negated: 这条高铁没有通车, slots: {subject: 这条高铁, base: 通车, past: 通车了}}
+  - {split: train, id: zh_pork, agent: false, wordings: [猪肉涨价了, 猪肉涨价, 猪肉价格走高, 猪肉是否涨价？], negated: 猪肉没有涨价, slots: {subject: 猪肉, base: 涨价, past: 涨价了}}
+  - {split: train, id: zh_ipo, agent: true, wordings: [这家奶茶品牌在香港上市了, 奶茶品牌在香港上市, 该茶饮企业登陆港交所, 这家奶茶品牌有没有在香港上市？], negated: 这家奶茶品牌没有在香港上市, slots: {subject: 这家奶茶品牌, base: 在香港上市, past: 在香港上市了}}
+  - {split: train, id: zh_milk, agent: false, wordings: [这批奶粉被检出了致癌物, 这批奶粉被检出致癌物, 该批次乳粉中查到致癌成分, 这批奶粉有没有被检出致癌物？], negated: 这批奶粉没有被检出致癌物, slots: {subject: 这批奶粉, base: 被检出致癌物, past: 被检出了致癌物}}
+  - {split: train, id: zh_host, agent: true, wordings: [那名主播偷逃了税款, 主播偷逃税款, 直播网红逃税, 那名主播有没有偷逃税款？], negated: 那名主播没有偷逃税款, slots: {subject: 那名主播, base: 偷逃税款, past: 偷逃了税款}}
+  - {split: train, id: zh_exam, agent: false, wordings: [考题泄露了, 考题泄露, 试卷内容提前外流, 考题有没有泄露？], negated: 考题没有泄露, slots: {subject: 考题, base: 泄露, past: 泄露了}}
+  - {split: validation, id: zh_boss, agent: true, wordings: [包工头拖欠了农民工的工资, 包工头拖欠农民工的工资, 工地老板欠薪, 包工头是否拖欠农民工的工资？], negated: 包工头没有拖欠农民工的工资, slots: {subject: 包工头, base: 拖欠农民工的工资, past: 拖欠了农民工的工资}}
+  - {split: train, id: zh_girl, agent: false, wordings: [走失的女孩回到了父母身边, 走失的女孩回到父母身边, 失踪女童与爸妈团聚, 走失的女孩回到了父母身边吗？], negated: 走失的女孩没有回到父母身边, slots: {subject: 走失的女孩, base: 回到父母身边, past: 回到了父母身边}}
+  - {split: train, id: zh_lift, agent: false, wordings: [小区的电梯出了故障, 小区的电梯出故障, 住宅楼电梯坏了, 小区的电梯是否出故障？], negated: 小区的电梯没有出故障, slots: {subject: 小区的电梯, base: 出故障, past: 出了故障}}
+  - {split: train, id: zh_mom, agent: true, wordings: [妈妈把钥匙交给了邻居, 妈妈把钥匙交给邻居, 邻居从母亲那里拿到了钥匙, 妈妈有没有把钥匙交给邻居？], negated: 妈妈没有把钥匙交给邻居, slots: {subject: 妈妈, base: 把钥匙交给邻居, past: 把钥匙交给了邻居}}
+  - {split: train, id: zh_limit, agent: true, wordings: [杭州放宽了购房限制, 杭州放宽购房限制, 杭州楼市限购松绑, 杭州有没有放宽购房限制？], negated: 杭州没有放宽购房限制, slots: {subject: 杭州, base: 放宽购房限制, past: 放宽了购房限制}}
+  - {split: train, id: zh_team, agent: false, wordings: [中国女排夺得了冠军, 中国女排夺得冠军, 中国女子排球队拿下第一名, 中国女排夺得了冠军吗？], negated: 中国女排没有夺得冠军, slots: {subject: 中国女排, base: 夺得冠军, past: 夺得了冠军}}
+  - {split: validation, id: zh_cadre, agent: false, wordings: [副局长被免职了, 副局长被免职, 副局长丢了官, 副局长被免职了吗？], negated: 副局长没有被免职, slots: {subject: 副局长, base: 被免职, past: 被免职了}}
+  - {split: train, id: zh_park, agent: true, wordings: [景区退还了门票钱, 景区退还门票钱, 游客拿到了景点的退票款, 景区有没有退还门票钱？], negated: 景区没有退还门票钱, slots: {subject: 景区, base: 退还门票钱, past: 退还了门票钱}}
+  - {split: train, id: zh_rider, agent: true, wordings: [外卖员救起了落水儿童, 外卖员救起落水儿童, 送餐小哥把掉进水里的孩子救上岸, 外卖员是否救起落水儿童？], negated: 外卖员没有救起落水儿童, slots: {subject: 外卖员, base: 救起落水儿童, past: 救起了落水儿童}}
+  - {split: train, id: zh_tower, agent: false, wordings: [那栋烂尾楼复工了, 烂尾楼复工, 停建的楼盘重新开工, 那栋烂尾楼是否复工？], negated: 那栋烂尾楼没有复工, slots: {subject: 那栋烂尾楼, base: 复工, past: 复工了}}
+  - {split: train, id: zh_liu, agent: true, wordings: [刘芳和丈夫离婚了, 刘芳和丈夫离婚, 刘芳结束了婚姻, 刘芳是否和丈夫离婚？], negated: 刘芳没有和丈夫离婚, slots: {subject: 刘芳, base: 和丈夫离婚, past: 和丈夫离婚了}}
+  - {split: train, id: zh_scam, agent: false, wordings: [那位老人被骗走了三十万元, 老人被骗走三十万元, 老人遭诈骗损失30万, 那位老人有没有被骗走三十万元？], negated: 那位老人没有被骗走三十万元, slots: {subject: 那位老人, base: 被骗走三十万元, past: 被骗走了三十万元}}
+  - {split: validation, id: zh_sand, agent: false, wordings: [沙尘暴影响了北京, 沙尘暴影响北京, 京城遭遇强沙尘天气, 沙尘暴影响了北京吗？], negated: 沙尘暴没有影响北京, slots: {subject: 沙尘暴, base: 影响北京, past: 影响了北京}}
+  - {split: train, id: zh_shop, agent: true, wordings: [平台封禁了上千个售假账号, 平台封禁上千个售假账号, 一千多个卖假货的账户被网站封号, 平台是否封禁上千个售假账号？], negated: 平台没有封禁上千个售假账号, slots: {subject: 平台, base: 封禁上千个售假账号, past: 封禁了上千个售假账号}}
+  - {split: train, id: zh_bro, agent: true, wordings: [弟弟戒烟了, 弟弟戒烟, 弟弟把烟戒掉了, 弟弟戒烟了吗？], negated: 弟弟没有戒烟, slots: {subject: 弟弟, base: 戒烟, past: 戒烟了}}
+  - {split: train, id: zh_fish, agent: false, wordings: [鱼塘里的鱼大量死亡了, 鱼塘里的鱼大量死亡, 池塘出现大批死鱼, 鱼塘里的鱼是否大量死亡？], negated: 鱼塘里的鱼没有大量死亡, slots: {subject: 鱼塘里的鱼, base: 大量死亡, past: 大量死亡了}}
+  - {split: train, id: zh_school, agent: true, wordings: [校方开除了作弊的学生, 校方开除作弊的学生, 舞弊考生被学校除名, 校方有没有开除作弊的学生？], negated: 校方没有开除作弊的学生, slots: {subject: 校方, base: 开除作弊的学生, past: 开除了作弊的学生}}
+  - {split: train, id: zh_gold, agent: false, wordings: [金价创下了历史新高, 金价创下历史新高, 黄金价格达到有史以来最高点, 金价有没有创下历史新高？], negated: 金价没有创下历史新高, slots: {subject: 金价, base: 创下历史新高, past: 创下了历史新高}}
+  - {split: validation, id: zh_dog, agent: false, wordings: [邻居家的狗咬伤了快递员, 邻居家的狗咬伤快递员, 送快递的人被隔壁的狗咬了, 邻居家的狗有没有咬伤快递员？], negated: 邻居家的狗没有咬伤快递员, slots: {subject: 邻居家的狗, base: 咬伤快递员, past: 咬伤了快递员}}
+  - {split: train, id: zh_bonus, agent: true, wordings: [厂里发放了年终奖, 厂里发放年终奖, 工厂给员工发了年底奖金, 厂里有没有发放年终奖？], negated: 厂里没有发放年终奖, slots: {subject: 厂里, base: 发放年终奖, past: 发放了年终奖}}
+  - {split: train, id: zh_mall, agent: true, wordings: [这家商场停业了, 商场停业, 该购物中心关门歇业, 这家商场是否停业？], negated: 这家商场没有停业, slots: {subject: 这家商场, base: 停业, past: 停业了}}
+clauses:
+  - {label: CT+, text: '{subject}{past}'}
+  - {label: CT+, text: '{subject}已{base}'}
+  - {label: CT+, text: '{subject}已经{past}'}
+  - {label: CT+, text: '{subject}早已{base}'}
+  - {label: CT+, text: '{subject}此前已经{past}'}
+  - {label: CT+, text: '{subject}昨天{past}'}
+  - {label: CT+, text: '{subject}上周就{past}', split: validation}
+  - {label: CT+, text: '{subject}刚刚{past}'}
+  - {label: CT+, text: '{subject}终于{past}'}
+  - {label: CT+, text: '{subject}最终还是{past}'}
+  - {label: CT+, text: '{subject}果然{past}'}
+  - {label: CT+, text: '{subject}竟然{past}'}
+  - {label: CT+, text: '{subject}曾经{base}'}
+  - {label: CT+, text: '{subject}[确实]{past}', split: validation}
+  - {label: CT+, text: '{subject}[的确]已经{base}'}
+  - {label: CT+, text: '{subject}[真的]{past}'}
+  - {label: CT+, text: '{subject}将{base}'}
+  - {label: CT+, text: '{subject}将于下月{base}'}
+  - {label: CT+, text: '{subject}即将{base}'}
+  - {label: CT+, text: '{subject}[肯定]会{base}'}
+  - {label: CT+, text: '{subject}马上就要{base}了', split: validation}
+  - {label: CT+, text: '{subject}已于本周一{base}'}
+  - {label: CT+, text: '{subject}{base}一事[属实]'}
+  - {label: CT+, text: '{subject}{base}已成[事实]'}
+  - {label: CT+, text: '[毫无疑问]，{subject}已经{base}'}
+  - {label: CT+, text: '[不可否认]，{subject}{past}'}
+  - {label: CT+, text: '{subject}[并非没有]{base}'}
+  - {label: CT+, text: '{subject}[不是没]{base}，只是知道的人不多', split: validation}
+  - {label: CT+, text: '说{subject}没有{base}是[不对]的'}
+  - {label: CT+, text: '{subject}{base}并[不是谣言]'}
+  - {label: CT+, text: '[要不是]{subject}{past}，情况不会是现在这样'}
+  - {label: CT+, text: '[如果]当初{subject}没有{base}，结果就大不一样了'}
+  - {label: CT+, text: '{subject}本不该{base}，可事情已经发生了'}
+  - {label: CT+, text: '{subject}{past}，这种事让人无法接受'}
+  - {label: CT+, text: '{subject}{past}，但原因尚不清楚', split: validation}
+  - {label: CT+, text: '{subject}{past}，没有人感到意外'}
+  - {label: CT+, text: '{subject}不但{past}，还引起了不小的议论'}
+  - {label: CT+, text: '{other.subject}没有{other.base}，但{subject}{past}'}
+  - {label: CT+, text: '{subject}已经{base}，{other.subject}则可能{other.base}'}
+  - {label: CT+, text: '{other.subject}不会{other.base}，而{subject}将{base}'}
+  - {label: CT+, text: '不管别人怎么看，{subject}都将{base}'}
+  - {label: CT+, text: '直到周五{subject}才{base}', split: validation}
+  - {label: CT+, text: '{subject}{base}之后，外界议论不断'}
+  - {label: CT+, text: '不久前{subject}{past}'}
+  - {label: CT+, text: '{subject}迫不得已{past}', needs: agent}
+  - {label: CT+, text: '{subject}毫不犹豫地{past}', needs: agent}
+  - {label: CT-, text: '{subject}[没有]{base}'}
+  - {label: CT-, text: '{subject}[没]{base}'}
+  - {label: CT-, text: '{subject}[并未]{base}', split: validation}
+  - {label: CT-, text: '{subject}[未]{base}'}
+  - {label: CT-, text: '{subject}[从未]{base}'}
+  - {label: CT-, text: '{subject}[从来没有]{base}'}
+  - {label: CT-, text: '{subject}[尚未]{base}'}
+  - {label: CT-, text: '{subject}[还没有]{base}'}
+  - {label: CT-, text: '{subject}至今[仍未]{base}'}
+  - {label: CT-, text: '{subject}[未曾]{base}', split: validation}
+  - {label: CT-, text: '{subject}此前[并没有]{base}'}
+  - {label: CT-, text: '{subject}昨天[没有]{base}'}
+  - {label: CT-, text: '{subject}最终[没有]{base}'}
+  - {label: CT-, text: '{subject}[根本没]{base}'}
+  - {label: CT-, text: '{subject}确实[没有]{base}'}
+  - {label: CT-, text: '{subject}[不会]{base}'}
+  - {label: CT-, text: '{subject}[绝不会]{base}', split: validation}
+  - {label: CT-, text: '{subject}下月将[不会]{base}'}
+  - {label: CT-, text: '{subject}肯定[不会]{base}'}
+  - {label: CT-, text: '{subject}已经[不可能]{base}了'}
+  - {label: CT-, text: '{subject}再也[不会]{base}了'}
+  - {label: CT-, text: '{subject}{base}的说法[不实]'}
+  - {label: CT-, text: '{subject}{base}一事[纯属谣言]'}
+  - {label: CT-, text: '所谓{subject}已经{base}，完全是[子虚乌有]', split: validation}
+  - {label: CT-, text: '[不存在]{subject}{base}的情况'}
+  - {label: CT-, text: '{subject}已{base}的消息是[假]的'}
+  - {label: CT-, text: '说{subject}{past}，那是[误传]'}
+  - {label: CT-, text: '{subject}[差点]就{past}'}
+  - {label: CT-, text: '{subject}[险些]{base}'}
+  - {label: CT-, text: '[要是]当初{subject}{past}，情况就不会是现在这样'}
+  - {label: CT-, text: '[若不是]情况有变，{subject}早就{past}', split: validation}
+  - {label: CT-, text: '{subject}[本来会]{base}，可后来情况变了'}
+  - {label: CT-, text: '{other.subject}{other.past}，但{subject}[没有]{base}'}
+  - {label: CT-, text: '{subject}[并未]{base}，倒是{other.subject}已经{other.base}'}
+  - {label: CT-, text: '{other.subject}可能{other.base}，但{subject}[不会]{base}'}
+  - {label: CT-, text: '与传言相反，{subject}[没有]{base}'}
+  - {label: CT-, text: '{subject}[拒绝]{base}', needs: agent}
+  - {label: CT-, text: '{subject}[未能]{base}', needs: agent, split: validation}
+  - {label: CT-, text: '{subject}已[放弃]{base}的打算', needs: agent}
+  - {label: CT-, text: '{subject}{base}的计划已经[取消]了', needs: agent}
+  - {label: PS+, text: '{subject}[可能]{base}'}
+  - {label: PS+, text: '{subject}[可能]已经{past}'}
+  - {label: PS+, text: '{subject}[或]将{base}'}
+  - {label: PS+, text: '{subject}[或]已{base}'}
+  - {label: PS+, text: '{subject}[也许]会{base}', split: validation}
+  - {label: PS+, text: '{subject}[大概]{past}'}
+  - {label: PS+, text: '{subject}[很可能]在下月{base}'}
+  - {label: PS+, text: '{subject}[似乎]已经{base}'}
+  - {label: PS+, text: '{subject}[好像]{past}'}
+  - {label: PS+, text: '{subject}[疑似]{base}'}
+  - {label: PS+, text: '{subject}[据传]已{base}'}
+  - {label: PS+, text: '[据说]{subject}上周{past}', split: validation}
+  - {label: PS+, text: '[预计]{subject}将{base}'}
+  - {label: PS+, text: '{subject}[恐怕]已经{past}'}
+  - {label: PS+, text: '{subject}[八成]是{past}'}
+  - {label: PS+, text: '[不排除]{subject}{base}的可能'}
+  - {label: PS+, text: '{subject}[并非不可能]{base}'}
+  - {label: PS+, text: '[说不定]{subject}会{base}'}
+  - {label: PS+, text: '[如果]谈判破裂，{subject}将{base}', split: validation}
+  - {label: PS+, text: '[除非]情况有变，否则{subject}会{base}'}
+  - {label: PS+, text: '[只要]条件具备，{subject}就会{base}'}
+  - {label: PS+, text: '[一旦]{subject}{base}，影响将十分深远'}
+  - {label: PS+, text: '[如果]{subject}下月{base}，各方将重新评估'}
+  - {label: PS+, text: '{other.subject}没有{other.base}，但{subject}[可能]{past}'}
+  - {label: PS+, text: '{subject}{base}的[可能性]很大'}
+  - {label: PS+, text: '{subject}[计划]{base}', needs: agent, split: validation}
+  - {label: PS+, text: '{subject}正[考虑]{base}', needs: agent}
+  - {label: PS-, text: '{subject}[可能不会]{base}'}
+  - {label: PS-, text: '{subject}[可能没有]{base}'}
+  - {label: PS-, text: '{subject}[未必]会{base}'}
+  - {label: PS-, text: '{subject}[不一定]{past}'}
+  - {label: PS-, text: '{subject}[不太可能]{base}'}
+  - {label: PS-, text: '{subject}[大概还没]{base}', split: validation}
+  - {label: PS-, text: '{subject}[似乎并未]{base}'}
+  - {label: PS-, text: '{subject}[恐怕不会]{base}了'}
+  - {label: PS-, text: '{subject}[多半没有]{base}'}
+  - {label: PS-, text: '{subject}{base}的[可能性很小]'}
+  - {label: PS-, text: '{subject}已经{base}的说法[令人生疑]'}
+  - {label: PS-, text: '[预计]{subject}不会{base}'}
+  - {label: PS-, text: '{other.subject}已经{other.base}，但{subject}[不见得]会{base}', split: validation}
+  - {label: Uu, text: '{subject}是否已经{base}[尚不清楚]'}
+  - {label: Uu, text: '{subject}会不会{base}还是[未知数]'}
+  - {label: Uu, text: '[没人知道]{subject}有没有{base}'}
+  - {label: Uu, text: '目前[无从得知]{subject}是否{past}'}
+  - {label: Uu, text: '{other.subject}{other.past}'}
+  - {label: Uu, text: '{other.subject}并未{other.base}'}
+  - {label: Uu, text: '{other.subject}可能会{other.base}', split: validation}
+  - {label: Uu, text: '{other.subject}已经{other.base}，至于{subject}是否{base}则[不得而知]'}
+  - {label: Uu, text: '{subject}是否将{base}，[仍有待观察]'}
+attributions:
+  - {text: '{speaker}表示，{clause}。'}
+  - {text: '{speaker}周二表示，{clause}。'}
+  - {text: '{speaker}说，{clause}。'}
+  - {text: '{speaker}说：“{clause}。”'}
+  - {text: '“{clause}。”{speaker}说。'}
+  - {text: '“{clause}，”{speaker}告诉记者。'}
+  - {text: '{speaker}告诉记者，{clause}。', split: validation}
+  - {text: '据{speaker}介绍，{clause}。'}
+  - {text: '据{speaker}通报，{clause}。'}
+  - {text: '{speaker}在声明中指出，{clause}。'}
+  - {text: '{speaker}在新闻发布会上说，{clause}。'}
+  - {text: '{speaker}宣布，{clause}。'}
+  - {text: '{speaker}随后表示，{clause}。'}
+  - {text: '{speaker}此前曾表示，{clause}。', split: validation}
+  - {text: '{speaker}补充说，{clause}。'}
+  - {text: '{speaker}解释道，{clause}。'}
+  - {text: '记者从{speaker}处了解到，{clause}。'}
+  - {text: '{speaker}接受采访时说，{clause}。'}
+  - {text: '{speaker}在微博上写道：{clause}。'}
+  - {text: '根据{speaker}提供的信息，{clause}。'}
+  - {text: '【快讯】{speaker}于5日表示，{clause}。', split: validation}
+  - {text: '{clause}。这是{speaker}周五对媒体说的。'}
+  - {text: '{speaker}回应称，{clause}。'}
+  - {text: '当地时间周一晚，{speaker}对新华社记者说，{clause}。'}
+speakers:
+  - 警方
+  - 该部
+  - 一名目击者
+  - 她
+  - 他
+  - 他们
+  - 官员
+  - 当局
+  - 发言人
+  - 有关部门
+  - 调查人员
+  - 检方
+  - 一名高级官员
+  - 当地政府
+  - 监管机构
+  - 总理
+  - 负责人
+  - 代理律师
+  - 主办方
+  - 董事长
+  - 两名知情人士
+  - 新闻办公室
+  - 委员会
+  - 公安局长
+  - 一名助理
+  - 王敏
+  - 李先生
+  - 赵女士
+  - 发言人刘建国
+  - 白宫
+  - 联合国
+  - 欧盟委员会
+  - 检查组
+  - 副部长
+  - 当地居民
+  - 调查组组长
+  - 工作人员
+  - 值班人员
+  - 陈主任
+  - 现场指挥部
+statements:
+  - {label: CT+, text: '{speaker}[证实]，{subject}已经{base}。'}
+  - {label: CT+, text: '{speaker}否认{other.subject}{other.past}，但[证实]{subject}已{base}。'}
+  - {label: CT+, text: '{speaker}[知道]{subject}{past}。'}
+  - {label: CT+, text: '{speaker}早就[知道]{subject}会{base}，后来果然如此。'}
+  - {label: CT+, text: '{speaker}当时还不知道{subject}已经{past}。'}
+  - {label: CT+, text: '{speaker}并不知道{subject}{past}，直到看了新闻才得知。'}
+  - {label: CT+, text: '{speaker}[意识到]{subject}已经{base}。', split: validation}
+  - {label: CT+, text: '{speaker}没有意识到{subject}已经{past}。'}
+  - {label: CT+, text: '{speaker}没想到{subject}竟然{past}。'}
+  - {label: CT+, text: '{speaker}万万没想到{subject}会{base}。'}
+  - {label: CT+, text: '{speaker}后悔没早点告诉大家{subject}{past}。'}
+  - {label: CT+, text: '{speaker}并不后悔让大家知道{subject}{past}。'}
+  - {label: CT+, text: '{speaker}庆幸{subject}{past}。'}
+  - {label: CT+, text: '{speaker}[发现]{subject}已经{base}。', split: validation}
+  - {label: CT+, text: '{speaker}没发现{subject}已经{past}。'}
+  - {label: CT+, text: '{speaker}忘了{subject}已经{past}。'}
+  - {label: CT+, text: '{speaker}没有忘记{subject}{past}。'}
+  - {label: CT+, text: '{speaker}亲眼[看见]{subject}{past}。'}
+  - {label: CT+, text: '{speaker}[承认]{subject}{past}。'}
+  - {label: CT+, text: '{speaker}不得不[承认]{subject}已经{base}。'}
+  - {label: CT+, text: '{speaker}[揭露]了{subject}{base}的事实。', split: validation}
+  - {label: CT+, text: '{speaker}抱怨{subject}{past}。'}
+  - {label: CT+, text: '{speaker}并没有抱怨{subject}{base}这件事，只是默默接受了。'}
+  - {label: CT+, text: '{speaker}注意到{subject}已{base}。'}
+  - {label: CT+, text: '{speaker}记得{subject}{past}。'}
+  - {label: CT+, text: '{speaker}隐瞒了{subject}已经{base}的事实。'}
+  - {label: CT+, text: '{speaker}对{subject}{base}感到遗憾。'}
+  - {label: CT+, text: '{speaker}强烈批评{subject}{base}一事，称这是严重的错误。', split: validation}
+  - {label: CT+, text: '{speaker}[透露]，{subject}将于下周{base}。'}
+  - {label: CT+, text: '{speaker}假装不知道{subject}已经{past}。'}
+  - {label: CT+, text: '{speaker}谎称{subject}没有{base}。'}
+  - {label: CT+, text: '{speaker}误以为{subject}还没有{base}。'}
+  - {label: CT+, text: '{speaker}假装{subject}并未{base}。'}
+  - {label: CT+, text: '{speaker}妄称{subject}从未{base}。'}
+  - {label: CT+, text: '{subject}是否{past}？{speaker}回答：“[是的]。”', split: validation}
+  - {label: CT+, text: '{subject}会不会{base}？答案是[肯定]的。'}
+  - {label: CT+, text: '被问到{subject}有没有{base}时，{speaker}[点头确认]。'}
+  - {label: CT+, text: '{speaker}起初否认{subject}{base}，后来又[承认]了。'}
+  - {label: CT+, text: '很少有人相信{subject}会{base}。结果他们都[错了]。'}
+  - {label: CT+, text: '{subject}{past}。{speaker}否认{other.subject}已经{other.base}。'}
+  - {label: CT+, text: '{other.subject}{other.base}的消息是假的，不过{subject}[确实]{past}。'}
+  - {label: CT+, text: '{speaker}拒绝说明{subject}为什么{past}。', split: validation}
+  - {label: CT+, text: '难道{subject}不是已经{past}吗？这是[人所共知]的事。'}
+  - {label: CT+, text: '{speaker}没有透露{subject}已经{base}这一事实。'}
+  - {label: CT-, text: '{speaker}[否认]{subject}{past}。'}
+  - {label: CT-, text: '{speaker}[否认]了{subject}将{base}的报道。'}
+  - {label: CT-, text: '{speaker}[辟谣]称，{subject}已{base}的消息不实。'}
+  - {label: CT-, text: '{speaker}证实{other.subject}已经{other.base}，但[否认]{subject}{past}。'}
+  - {label: CT-, text: '{speaker}证实，{subject}[并未]{base}。', split: validation}
+  - {label: CT-, text: '{speaker}确认{subject}[不会]{base}。'}
+  - {label: CT-, text: '{speaker}知道{subject}[没有]{base}。'}
+  - {label: CT-, text: '{speaker}不知道{subject}其实[没有]{base}。'}
+  - {label: CT-, text: '{speaker}意识到{subject}[不会]{base}了。'}
+  - {label: CT-, text: '{speaker}没想到{subject}竟然[没有]{base}。'}
+  - {label: CT-, text: '{speaker}庆幸{subject}[没有]{base}。'}
+  - {label: CT-, text: '{speaker}发现{subject}[并没有]{base}。', split: validation}
+  - {label: CT-, text: '{speaker}忘了{subject}[还没]{base}。'}
+  - {label: CT-, text: '{speaker}承认{subject}[从未]{base}。'}
+  - {label: CT-, text: '{speaker}抱怨{subject}[一直没有]{base}。'}
+  - {label: CT-, text: '{speaker}揭露了{subject}根本[没有]{base}的真相。'}
+  - {label: CT-, text: '{speaker}[假装]{subject}已经{past}。'}
+  - {label: CT-, text: '{speaker}[假装]看见{subject}{past}。'}
+  - {label: CT-, text: '{speaker}[谎称]{subject}{past}。', split: validation}
+  - {label: CT-, text: '{speaker}[谎称]{subject}即将{base}。'}
+  - {label: CT-, text: '{speaker}[幻想]{subject}已经{past}。'}
+  - {label: CT-, text: '{speaker}一直[幻想]着{subject}会{base}，可那只是白日梦。'}
+  - {label: CT-, text: '{speaker}[妄称]{subject}已{base}。'}
+  - {label: CT-, text: '{speaker}[误以为]{subject}{past}。'}
+  - {label: CT-, text: '{speaker}[误以为]{subject}将要{base}。'}
+  - {label: CT-, text: '{speaker}[错误地认为]{subject}已经{base}。', split: validation}
+  - {label: CT-, text: '{speaker}[污蔑]说{subject}{past}。'}
+  - {label: CT-, text: '{speaker}[诬称]{subject}已经{base}。'}
+  - {label: CT-, text: '{speaker}[捏造]了{subject}{base}的消息。'}
+  - {label: CT-, text: '{speaker}[编造]说{subject}上周{past}。'}
+  - {label: CT-, text: '{speaker}[吹嘘]说{subject}已经{past}，其实根本没这回事。'}
+  - {label: CT-, text: '{speaker}[造谣]说{subject}{past}。'}
+  - {label: CT-, text: '{speaker}还[以为]{subject}{past}，原来是弄错了。', split: validation}
+  - {label: CT-, text: '{speaker}[排除]了{subject}{base}的可能。'}
+  - {label: CT-, text: '{speaker}[驳斥]了{subject}已经{base}的说法。'}
+  - {label: CT-, text: '{subject}{past}吗？{speaker}回答：“[没有]。”'}
+  - {label: CT-, text: '{subject}会{base}吗？答案是[否定]的。'}
+  - {label: CT-, text: '被问到{subject}是否已经{base}时，{speaker}予以[否认]。'}
+  - {label: CT-, text: '大家都以为{subject}会{base}。结果这事[并没有发生]。'}
+  - {label: CT-, text: '更正：本报此前关于{subject}{base}的报道[有误]，并无此事。', split: validation}
+  - {label: CT-, text: '{other.subject}{other.past}。但{speaker}说，{subject}[没有]{base}。'}
+  - {label: PS+, text: '{speaker}[认为]{subject}已经{base}。'}
+  - {label: PS+, text: '{speaker}[认为]{subject}会{base}。'}
+  - {label: PS+, text: '{speaker}[估计]{subject}{past}。'}
+  - {label: PS+, text: '{speaker}[估计]{subject}将在年内{base}。'}
+  - {label: PS+, text: '{speaker}[猜测]{subject}已经{past}。'}
+  - {label: PS+, text: '{speaker}[猜]{subject}会{base}。', split: validation}
+  - {label: PS+, text: '{speaker}[怀疑]{subject}已经{past}，正在找证据。'}
+  - {label: PS+, text: '{speaker}[听说]{subject}{past}。'}
+  - {label: PS+, text: '{speaker}[听说]{subject}快要{base}了。'}
+  - {label: PS+, text: '{speaker}[声称]{subject}已{base}，但没有拿出证据。'}
+  - {label: PS+, text: '有网民[声称]{subject}{past}。'}
+  - {label: PS+, text: '{speaker}[相信]{subject}会{base}。'}
+  - {label: PS+, text: '{speaker}[觉得]{subject}应该已经{past}。', split: validation}
+  - {label: PS+, text: '{speaker}[希望]{subject}会{base}。'}
+  - {label: PS+, text: '{speaker}[担心]{subject}会{base}。'}
+  - {label: PS+, text: '{speaker}[推测]{subject}此前已{base}。'}
+  - {label: PS+, text: '{speaker}[预测]{subject}将{base}。'}
+  - {label: PS+, text: '{speaker}[暗示]{subject}即将{base}。'}
+  - {label: PS+, text: '{speaker}[不排除]{subject}已经{base}。'}
+  - {label: PS+, text: '[未经证实]的消息称，{subject}{past}。', split: validation}
+  - {label: PS+, text: '{subject}{past}吗？{speaker}说：“[很有可能]。”'}
+  - {label: PS+, text: '{speaker}否认{other.subject}{other.past}，但表示{subject}[可能]已经{base}。'}
+  - {label: PS+, text: '{speaker}证实{other.subject}已{other.base}。另有[传言]称{subject}{past}。'}
+  - {label: PS+, text: '[如果]{other.subject}{other.base}，{subject}就会{base}。'}
+  - {label: PS+, text: '[假如]{subject}{base}，{other.subject}也将{other.base}。'}
+  - {label: PS+, text: '越来越多的[迹象]显示，{subject}或许会{base}。'}
+  - {label: PS-, text: '{speaker}[不认为]{subject}会{base}。', split: validation}
+  - {label: PS-, text: '{speaker}[不相信]{subject}{past}。'}
+  - {label: PS-, text: '{speaker}[不觉得]{subject}已经{base}。'}
+  - {label: PS-, text: '{speaker}[估计]{subject}没有{base}。'}
+  - {label: PS-, text: '{speaker}[猜测]{subject}不会{base}。'}
+  - {label: PS-, text: '{speaker}[听说]{subject}并没有{base}。'}
+  - {label: PS-, text: '{speaker}[认为]{subject}还没有{base}。'}
+  - {label: PS-, text: '{speaker}对{subject}已经{base}的说法表示[怀疑]。', split: validation}
+  - {label: PS-, text: '{speaker}[怀疑]{subject}根本没有{base}。'}
+  - {label: PS-, text: '{speaker}[质疑]{subject}是否真的{past}。'}
+  - {label: PS-, text: '{subject}会{base}吗？{speaker}说：“[可能性不大]。”'}
+  - {label: PS-, text: '{other.subject}已经{other.base}。但[很难相信]{subject}也{past}。'}
+  - {label: PS-, text: '{speaker}[担心]{subject}不会{base}。'}
+  - {label: Uu, text: '{speaker}[拒绝评论]{subject}是否已经{base}。'}
+  - {label: Uu, text: '对于{subject}{base}的说法，{speaker}[既不证实也不否认]。', split: validation}
+  - {label: Uu, text: '{speaker}[不知道]{subject}是否{past}。'}
+  - {label: Uu, text: '{speaker}[不记得]{subject}有没有{base}。'}
+  - {label: Uu, text: '{speaker}[没有透露]{subject}会不会{base}。'}
+  - {label: Uu, text: '{subject}{past}吗？'}
+  - {label: Uu, text: '{subject}到底有没有{base}？[谁也说不清]。'}
+  - {label: Uu, text: '{speaker}否认{other.subject}{other.past}。'}
+  - {label: Uu, text: '{speaker}知道{other.subject}已经{other.base}。', split: validation}
+  - {label: Uu, text: '{speaker}谎称{other.subject}{other.past}。'}
+reports:
+  - {label: CT+, text: '{subject}{past}。'}
+  - {label: CT+, text: '{subject}已经{base}。'}
+  - {label: CT+, text: '官方周一表示，{subject}已{base}。'}
+  - {label: CT+, text: '据当地媒体报道，{subject}{past}。'}
+  - {label: CT+, text: '电视台报道说，{subject}上周{past}。'}
+  - {label: CT+, text: '周五发布的一份声明说，{subject}将{base}。'}
+  - {label: CT+, text: '【快讯】{subject}已{base}。'}
+  - {label: CT+, text: '记者获悉，{subject}日前{past}。'}
+  - {label: PS+, text: '[网传]{subject}{past}。'}
+  - {label: PS+, text: '[有传言]称{subject}已经{base}。'}
+  - {label: PS+, text: '{subject}[疑似]已{base}。'}
+  - {label: PS+, text: '[未经证实]的消息说，{subject}{past}。'}
+  - {label: PS+, text: '外界[猜测]{subject}将{base}。'}
+  - {label: PS+, text: '社交媒体上有帖子[声称]{subject}{past}。'}
+  - {label: PS+, text: '一名博主写道，{subject}[可能]已经{base}。'}
+  - {label: PS+, text: '[据说]{subject}上周{past}。'}
+sequels:
+  - {label: CT-, text: '{speaker}随后表示，[并无此事]。'}
+  - {label: CT-, text: '{speaker}[否认]了这一报道。'}
+  - {label: CT-, text: '后经核实，该消息[不实]。'}
+  - {label: CT-, text: '这其实是一场[骗局]。'}
+  - {label: CT-, text: '这件事[根本没有发生]。'}
+  - {label: CT-, text: '{speaker}称这种说法[纯属虚构]。'}
+  - {label: CT-, text: '{speaker}很快出面[辟谣]。', split: validation}
+  - {label: CT-, text: '该报道后来被[撤回]。'}
+  - {label: CT-, text: '{speaker}斥之为[无稽之谈]。'}
+  - {label: CT-, text: '“这[不是事实]。”{speaker}说。'}
+  - {label: CT-, text: '整件事都是[编出来]的。'}
+  - {label: CT-, text: '发帖人事后承认，内容是自己为博眼球[杜撰]的。'}
+  - {label: CT-, text: '原来，这条消息出自一家[恶搞]网站，只是个段子。'}
+  - {label: CT-, text: '更正：上述内容[有误]，特此致歉。', split: validation}
+  - {label: CT-, text: '“[假新闻]。”{speaker}回应道。'}
+  - {label: CT-, text: '调查表明，事实[恰恰相反]。'}
+  - {label: CT-, text: '{speaker}说，相关说法[与事实严重不符]。'}
+  - {label: CT-, text: '所谓的证据是[伪造]的，这个故事也就不攻自破。'}
+  - {label: CT-, text: '结果只是一场[乌龙]。'}
+  - {label: CT-, text: '以上[没有一句是真的]。'}
+  - {label: CT-, text: '{speaker}称此说[子虚乌有]。', split: validation}
+  - {label: CT-, text: '这不过是愚人节的[玩笑]。'}
+  - {label: CT-, text: '{speaker}回应说，这是[捕风捉影]，毫无根据。'}
+  - {label: CT-, text: '该说法已被[证伪]。'}
+  - {label: CT-, text: '{speaker}逐条[驳斥]了上述说法。'}
+  - {label: CT-, text: '核查结论：[假]。'}
+  - {label: CT-, text: '信以为真的人都[上当]了。'}
+  - {label: CT-, text: '{speaker}澄清说，这是[误传]。', split: validation}
+  - {label: CT-, text: '散布这一[谣言]的人已被行政拘留。'}
+  - {label: CT-, text: '{speaker}说，传这话的人在[撒谎]。'}
+  - {label: CT-, text: '“[哪有这回事]？”{speaker}说。'}
+  - {label: CT-, text: '事情很快[反转]：先前的消息全是错的。'}
+  - {label: CT-, text: '{speaker}表示，这完全是[无中生有]。'}
+  - {label: CT-, text: '实地走访发现，上述说法[站不住脚]。'}
+  - {label: CT-, text: '{speaker}笑称，写这条消息的人[想象力太丰富]，该去写小说。', split: validation}
+  - {label: CT-, text: '这是翻译错误造成的[误会]，实际情况并非如此。'}
+  - {label: CT-, text: '{speaker}核查后证实，这是一条[虚假信息]。'}
+  - {label: CT-, text: '涉事媒体已删稿，并为[失实]报道道歉。'}
+  - {label: CT-, text: '{speaker}说这是[一派胡言]。'}
+  - {label: CT-, text: '真相大白，一切都是[以讹传讹]。'}
+  - {label: CT+, text: '{speaker}随后[证实]了这一消息。'}
+  - {label: CT+, text: '后经核实，情况[属实]。', split: validation}
+  - {label: CT+, text: '{speaker}表示，报道[准确无误]。'}
+  - {label: CT+, text: '“[确有此事]。”{speaker}说。'}
+  - {label: CT+, text: '事后公开的记录[印证]了这一说法。'}
+  - {label: CT+, text: '{speaker}周四对此予以[承认]。'}
+  - {label: CT+, text: '在否认多日之后，{speaker}终于[改口认了]。'}
+  - {label: CT+, text: '这[并非谣言]。'}
+  - {label: CT+, text: '此事已[没有任何疑问]。', split: validation}
+  - {label: CT+, text: '调查表明，报道[句句是真]。'}
+  - {label: CT+, text: '核查结论：[真]。'}
+  - {label: CT+, text: '几小时后，消息得到[官宣]。'}
+  - {label: CT+, text: '“[没错]，是这样。”{speaker}说。'}
+  - {label: CT+, text: '有人说这是假新闻，但事实证明他们[错了]。'}
+  - {label: CT+, text: '听起来像段子，却[千真万确]。'}
+  - {label: CT+, text: '现场视频[坐实]了此事。', split: validation}
+  - {label: CT+, text: '{speaker}说，此言[不虚]。'}
+  - {label: CT+, text: '{speaker}拿出的文件[证明]了这一点。'}
+  - {label: CT+, text: '如今已[无人否认]这件事。'}
+  - {label: CT+, text: '“我也想说这不是真的，可[事实如此]。”{speaker}说。'}
+  - {label: CT+, text: '多方信源交叉[验证]了上述内容。'}
+  - {label: CT+, text: '{speaker}收回了先前的否认，[确认]报道无误。'}
+  - {label: CT+, text: '靴子[落地]，消息成真。', split: validation}
+  - {label: PS+, text: '该消息[尚未得到证实]。'}
+  - {label: PS+, text: '记者[无法独立核实]这一说法。'}
+  - {label: PS+, text: '{speaker}说有这种[可能]，但下结论为时尚早。'}
+  - {label: PS+, text: '目前这还只是[传闻]。'}
+  - {label: PS+, text: '{speaker}称此说[大概]不假，但仍缺少证据。'}
+  - {label: PS+, text: '上述内容仅有单一信源，[有待核实]。'}
+  - {label: PS+, text: '{speaker}提醒，这暂时只是[推测]。', split: validation}
+  - {label: PS+, text: '“[也许]是真的，我们还在查。”{speaker}说。'}
+  - {label: PS+, text: '官方至今[没有确认]此事。'}
+  - {label: PS-, text: '{speaker}对这一报道表示[怀疑]。'}
+  - {label: PS-, text: '{speaker}说这[不太可能]。'}
+  - {label: PS-, text: '专家认为该说法[可信度很低]。'}
+  - {label: PS-, text: '新的证据让这一说法[疑点重重]。'}
+  - {label: PS-, text: '“我看[未必]。”{speaker}说。', split: validation}
+  - {label: PS-, text: '这条消息[多半是假的]。'}
+  - {label: PS-, text: '{speaker}觉得此说[很难让人相信]。'}
+  - {label: PS-, text: '现在看来，情况[恐怕并非如此]。'}
+  - {label: PS-, text: '不少细节对不上，其真实性要[打个大问号]。'}
+  - {label: same, text: '{speaker}拒绝置评。'}
+  - {label: same, text: '{speaker}称这一消息令人十分遗憾。'}
+  - {label: same, text: '{speaker}否认了另一则有关拖欠停车费的报道。', split: validation}
+  - {label: same, text: 另一条关于彩票中奖者的消息则被证明是谣言，与此事无关。}
+  - {label: same, text: '{speaker}没有回复记者的邮件。'}
+  - {label: same, text: 消息在网上招来一片批评。}
+  - {label: same, text: '{speaker}否认自己当时正在休假。'}
+  - {label: same, text: '另外，{speaker}证实办公楼将重新粉刷。'}
+  - {label: same, text: 不少读者表示很不喜欢这样的事。}
+fillers: [本周天气以晴为主。, 市中心的车流比平时少。, 当地常住人口约四万人。, 多条街道本月正在翻修。, 此事引发网友热议。, 早盘股价变动不大。, 下午现场聚集了不少人。, 公交车每二十分钟一班。, 博物馆周一不开放。, 傍晚沿海可能有雨。]
