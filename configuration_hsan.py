@@ -21,7 +21,8 @@ class HSANConfig(PreTrainedConfig):
     Args:
         encoder_config: The backbone's own configuration.
         backbone_name: Where the backbone comes from: a Hub id or a folder.
-        backbone_digest: Identifies the weights that the adapters were trained over.
+        backbone_digest, tokenizer_digest: Identify the weights and the vocabulary that the adapters were
+            trained over.
         languages: What the model reads, of "en" and "zh". Chinese is refused unless "zh" is listed.
         head: "ext" points at the answer's first and last token (Eq. 15, 16); "mch" scores options (Eq. 21).
         prompt: "paper" asks the paper's question, with the five options in it. "pair" feeds (document, event)
@@ -52,6 +53,7 @@ class HSANConfig(PreTrainedConfig):
     encoder_config: dict | PreTrainedConfig | None = None
     backbone_name: str | None = None
     backbone_digest: str | None = None
+    tokenizer_digest: str | None = None
     languages: list[str] | tuple[str, ...] = ("en", "zh")
 
     head: str = "ext"

@@ -1,6 +1,5 @@
-"""Pretrained backbones: fetching one, and knowing that it is the same one."""
+"""Pretrained backbones: loading one into torch."""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,9 +7,8 @@ import torch
 from transformers import AutoModel, PreTrainedModel
 from transformers.utils import logging
 
-from ..errors import HSANError
-
-_SAMPLE = 4096
+from .digests import weights_digest
+from .downloads import find_backbone
 
 
 @contextmanager
@@ -29,23 +27,15 @@ def _hidden_bar(factory: type, args: tuple, kwargs: dict) -> object:
     return factory(*args, **{**kwargs, "disable": True})
 
 
-def load_backbone(name: str, expected_digest: str | None = None) -> PreTrainedModel:
+def load_backbone(name: str) -> PreTrainedModel:
     """Load a backbone in float32, from a folder or the Hub."""
     with quietly():
-        backbone = AutoModel.from_pretrained(name, dtype=torch.float32)
-    if expected_digest and digest(backbone) != expected_digest:
-        raise HSANError(
-            f"the weights of {name} are not those that this model was trained over: "
-            "use an exported copy of the model (`hsan export`), or train it again"
-        )
+        backbone = AutoModel.from_pretrained(find_backbone(name), dtype=torch.float32)
+    backbone.name_or_path = backbone.config.name_or_path = name  # what is saved must not name our cache
     return backbone
 
 
 def digest(backbone: PreTrainedModel) -> str:
-    """SHA-256 over evenly spaced values of every weight: quick, and changed by any retraining."""
-    hasher = hashlib.sha256()
-    for name, parameter in sorted(backbone.named_parameters()):
-        if not name.startswith("pooler."):  # unused, and random where the checkpoint has none
-            values = parameter.detach().flatten()
-            hasher.update(values[:: len(values) // _SAMPLE + 1].float().cpu().numpy().tobytes())
-    return hasher.hexdigest()
+    """The `backbone_digest` of a model trained over this backbone."""
+    weights = backbone.named_parameters()
+    return weights_digest((name, weight.detach().float().cpu().numpy()) for name, weight in weights)

@@ -12,9 +12,9 @@ from ..errors import HSANError
 from ..modeling_trucidator import READER, TrucidatorModel
 from .backbones import quietly
 from .backends import convert
+from .folders import find_model
 from .loading import load
 from .names import PACKAGE, is_shipped
-from .storage import find_model
 
 _OWN_CARD = """# {name}
 

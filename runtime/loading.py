@@ -5,11 +5,10 @@ from typing import Any
 
 from ..configuration_trucidator import TrucidatorConfig
 from ..errors import HSANError
-from ..modeling_trucidator import READER, TrucidatorModel
+from ..modeling_trucidator import TrucidatorModel
 from .backbones import quietly
 from .backends import open_backend
-from .names import WEIGHTS, is_shipped
-from .storage import find_model, model_type
+from .folders import find_model, model_type, reader_folder
 
 
 def load(model: str | Path = "default", backend: str = "auto") -> Any:
@@ -32,8 +31,3 @@ def load_trucidator(model: str | Path, backend: str) -> TrucidatorModel:
     if model_type(find_model(model)) != TrucidatorConfig.model_type:
         raise HSANError(f"{model} is not a Trucidator model: leave --model out to use the shipped one")
     return load(model, backend)
-
-
-def reader_folder(folder: Path) -> Path:
-    """A Trucidator's HSAN. The shipped one shares the default model; any other holds its own copy."""
-    return WEIGHTS / "default" if is_shipped(folder) else find_model(folder / READER)

@@ -1,16 +1,9 @@
-"""A model on disk. It is either whole, as `save_pretrained` writes it, or an adapter over a named backbone:
-
-config.json         names the backbone, with a digest of its weights
-hsan.safetensors    every layer that is not the backbone's
-lora/               the backbone's LoRA in PEFT's format, if it has one
-"""
+"""A stored model in torch: loading it, and saving it as an adapter."""
 
 import json
 from pathlib import Path
 
 import torch
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from transformers import AutoTokenizer, PreTrainedModel
@@ -19,38 +12,10 @@ from ..configuration_hsan import HSANConfig
 from ..errors import HSANError
 from ..modeling_hsan import HSANModel
 from ..processing_hsan import HSANProcessor
-from .backbones import load_backbone, quietly
-from .names import SHIPPED, locate
-
-ADAPTER_WEIGHTS = "hsan.safetensors"
-LORA = "lora"
-
-
-def find_model(name: str | Path) -> Path:
-    """The folder of a model given by shipped name, path or Hub id. A download leaves its code behind."""
-    folder = Path(locate(name))
-    if not folder.exists():
-        problem = f"no model {str(name)!r}: expected {', '.join(SHIPPED)}, a folder or a Hub id (user/name)"
-        if str(name).count("/") != 1:
-            raise HSANError(problem)
-        try:
-            folder = Path(snapshot_download(str(name), ignore_patterns=["*.py", "onnx/*"]))
-        except (HFValidationError, HfHubHTTPError, LocalEntryNotFoundError) as error:
-            raise HSANError(f"{problem}. The Hub lookup gave: {str(error).splitlines()[0]}") from error
-    if not (folder / "config.json").is_file():
-        raise HSANError(f"{name} is not a model: it has no config.json")
-    return folder
-
-
-def model_type(folder: Path) -> str | None:
-    try:
-        return json.loads((folder / "config.json").read_bytes()).get("model_type")
-    except ValueError as error:
-        raise HSANError(f"{folder / 'config.json'} is not valid JSON: {error}") from error
-
-
-def is_adapter(folder: Path) -> bool:
-    return (folder / ADAPTER_WEIGHTS).exists()
+from .backbones import digest, load_backbone, quietly
+from .digests import check_tokenizer, check_weights
+from .downloads import find_backbone
+from .folders import ADAPTER_WEIGHTS, LORA, is_adapter, model_type
 
 
 def load_config(folder: Path) -> HSANConfig:
@@ -62,9 +27,12 @@ def load_config(folder: Path) -> HSANConfig:
 def load_processor(folder: Path) -> HSANProcessor:
     """A stored model's processor and config, without its weights."""
     config = load_config(folder)
-    source = config.backbone_name if is_adapter(folder) else folder
+    source = find_backbone(str(config.backbone_name)) if is_adapter(folder) else folder
     with quietly():
-        return HSANProcessor(AutoTokenizer.from_pretrained(source, config=config.encoder_config), config)
+        tokenizer = AutoTokenizer.from_pretrained(source, config=config.encoder_config)
+    if is_adapter(folder):
+        check_tokenizer(config, tokenizer.backend_tokenizer)
+    return HSANProcessor(tokenizer, config)
 
 
 def load_model(folder: Path, merge: bool = True) -> HSANModel:
@@ -80,7 +48,8 @@ def _load_weights(folder: Path, processor: HSANProcessor, merge: bool) -> HSANMo
     if not is_adapter(folder):
         with quietly():
             return HSANModel.from_pretrained(folder, dtype=torch.float32)
-    backbone = load_backbone(str(config.backbone_name), config.backbone_digest)
+    backbone = load_backbone(str(config.backbone_name))
+    check_weights(config, digest(backbone))
     if merge and (folder / LORA).exists():
         _merge_lora(backbone, folder / LORA)
     model = HSANModel(config, backbone)

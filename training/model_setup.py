@@ -24,8 +24,10 @@ from ..labels import LABELS
 from ..modeling_hsan import HSANModel
 from ..processing_hsan import HSANProcessor
 from ..runtime.backbones import digest, load_backbone, quietly
+from ..runtime.digests import tokenizer_digest
+from ..runtime.folders import LORA, find_model, is_adapter
 from ..runtime.names import DATA
-from ..runtime.storage import LORA, find_model, is_adapter, load_model
+from ..runtime.storage import load_model
 from .recipe import Recipe, Settings
 from .tuning import add_lora, attach_lora, has_lora
 
@@ -74,12 +76,14 @@ def pretrained_model(name: str, **settings: object) -> HSANModel:
             classifier = AutoModelForSequenceClassification.from_pretrained(name, dtype=torch.float32)
     backbone = classifier.base_model if classifier else load_backbone(name)
     head = _head_layers(classifier) if classifier else []
+    tokenizer = AutoTokenizer.from_pretrained(name)
     found: Settings = {
         "backbone_name": name,
         "backbone_digest": digest(backbone),
+        "tokenizer_digest": tokenizer_digest(tokenizer.backend_tokenizer),
         "readout_activation": getattr(backbone.config, "pooler_hidden_act", "tanh"),
     }
-    model = _assemble(backbone, AutoTokenizer.from_pretrained(name), found | settings)
+    model = _assemble(backbone, tokenizer, found | settings)
     if len(head) == 2 and model.options is not None:
         mix = torch.tensor([_FROM_NLI[label] for label in LABELS])
         rows = [classes[name] for name in _NLI_CLASSES]
