@@ -1,11 +1,14 @@
 """Recipes: the YAML files that say what to train. An unknown setting is an error."""
 
 import dataclasses
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import yaml
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
 from pydantic import (
     BaseModel,
     ConfigDict,
@@ -119,19 +122,12 @@ def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | Tru
     A path that does not exist is also tried within the package, which holds `recipes/`.
     """
     path = Path(path)
-    settings = _read(path if path.exists() or not (PACKAGE / path).exists() else PACKAGE / path, ())
-    words = iter(overrides)
-    for override in words:
-        if override.startswith("--") and "=" not in override and (following := next(words, None)) is not None:
-            override += f"={following}"
-        key, equals, value = override.removeprefix("--").partition("=")
-        if not equals:
-            raise HSANError(f"cannot read the override {override!r}: write it as name=value")
-        _assign(settings, key.replace("-", "_").split("."), _parse(value, override))
     try:
-        return (TrucidatorRecipe if settings.get("model") == "trucidator" else Recipe).model_validate(
-            settings
-        )
+        settings = _read(path if path.exists() or not (PACKAGE / path).exists() else PACKAGE / path, ())
+        for key, value in _pairs(overrides):
+            OmegaConf.update(settings, key, value, merge=False)
+        kind = TrucidatorRecipe if settings.get("model") == "trucidator" else Recipe
+        return kind.model_validate(OmegaConf.to_container(settings, resolve=True))
     except ValidationError as error:
         problems = [
             f"{'.'.join(map(str, item['loc']))}: "
@@ -139,6 +135,11 @@ def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | Tru
             for item in error.errors()
         ]
         raise HSANError("bad recipe: " + "; ".join(problems)) from None
+    except HSANError:
+        raise
+    except (OmegaConfBaseException, TypeError, ValueError) as error:  # OmegaConf raises plain ones too
+        where = getattr(error, "full_key", None) or path
+        raise HSANError(f"bad recipe: {where}: {str(error).splitlines()[0]}") from None
 
 
 def check_config(config_class: type, settings: Settings) -> None:
@@ -153,41 +154,41 @@ def check_config(config_class: type, settings: Settings) -> None:
             raise HSANError(f"bad recipe: config.{name}: expected a {kind.__name__}, not {value!r}")
 
 
-def _read(path: Path, children: tuple[Path, ...]) -> Settings:
+def _read(path: Path, children: tuple[Path, ...]) -> DictConfig:
     if path.resolve() in children:
         raise HSANError(f"{path} extends itself")
-    settings = _parse(path.read_bytes(), str(path))
-    if not isinstance(settings, dict):
+    parsed = _parse(path.read_bytes(), str(path))
+    if not isinstance(parsed, dict):
         raise HSANError(f"{path} is not a recipe: expected lines such as 'backbone: ...'")
-    parents = settings.pop("extends", None) or []
-    merged: Settings = {}
-    for parent in parents if isinstance(parents, list) else [parents]:
-        merged = _merge(merged, _read(path.parent / str(parent), (*children, path.resolve())))
-    return _merge(merged, settings)
+    names = parsed.pop("extends", None) or []
+    parents = [path.parent / str(name) for name in (names if isinstance(names, list) else [names])]
+    merged = OmegaConf.merge(*(_read(parent, (*children, path.resolve())) for parent in parents), parsed)
+    return cast(DictConfig, merged)
+
+
+def _pairs(overrides: Sequence[str]) -> Iterator[tuple[str, Any]]:
+    """Each override's dotted name and value, from "name=value", "--name=value" or "--name value"."""
+    words = iter(overrides)
+    for override in words:
+        if override.startswith("--") and "=" not in override and (following := next(words, None)) is not None:
+            override += f"={following}"
+        key, equals, value = override.removeprefix("--").partition("=")
+        if not equals:
+            raise HSANError(f"cannot read the override {override!r}: write it as name=value")
+        yield key.replace("-", "_"), _parse(value, override)
+
+
+class _Loader(yaml.SafeLoader):
+    """Escapes "${" in strings, so that OmegaConf does not take it for an interpolation."""
+
+
+_Loader.add_constructor(
+    "tag:yaml.org,2002:str", lambda _, node: re.sub(r"(\\*)\$\{", r"\1\1\\${", node.value)
+)
 
 
 def _parse(text: str | bytes, where: str) -> Any:
     try:
-        return yaml.safe_load(text)
+        return yaml.load(text, _Loader)
     except yaml.YAMLError as error:
         raise HSANError(f"{where} is not valid YAML: {error}") from None
-
-
-def _merge(base: Any, change: Any) -> Any:
-    if isinstance(base, dict) and isinstance(change, dict):
-        return base | {key: _merge(base.get(key), value) for key, value in change.items()}
-    return change
-
-
-def _assign(node: Any, keys: list[str], value: Any) -> None:
-    key: Any = keys[0]
-    if isinstance(node, list) and key.isdigit() and int(key) < len(node):
-        key = int(key)
-    elif not isinstance(node, dict):
-        raise HSANError(f"cannot set {'.'.join(keys)} inside {node!r}")
-    elif node.get(key) is None:
-        node[key] = {}
-    if keys[1:]:
-        _assign(node[key], keys[1:], value)
-    else:
-        node[key] = value

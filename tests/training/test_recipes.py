@@ -21,6 +21,14 @@ def test_a_recipe_extends_others_and_takes_overrides():
     assert (recipe.source.data[0].limit, recipe.target.learning_rate) == (9, 0.001)
 
 
+@pytest.mark.parametrize("text", ["${oc.env:HOME}", "${seed}/a", "a${b", "${...}", r"C:\${x}\\${y}\z"])
+def test_a_value_is_never_interpolated(tmp_path, text):
+    (tmp_path / "base.yaml").write_text(f"seed: 1\ndata_dir: '{text}'\ntarget: {{data: [{{limit: 1}}]}}")
+    (tmp_path / "recipe.yaml").write_text(f"extends: base.yaml\nbackbone: '{text}'")
+    recipe = read_recipe(tmp_path / "recipe.yaml", [f"target.data.0.path={text}"])
+    assert recipe.data_dir == recipe.backbone == recipe.target.data[0].path == text
+
+
 @pytest.mark.parametrize(
     ("override", "message"),
     [
@@ -37,6 +45,7 @@ def test_a_recipe_extends_others_and_takes_overrides():
         ("target.data.0={corpus: written_questions, limit: 2}", "has no factuality label"),
         ("calibration=[{corpus: written_questions, limit: 2}]", "has no factuality label"),
         ("--folds=999", "cannot make 999 folds"),
+        ("target.data.9.limit=1", "target.data[9]: list index out of range"),
         ("epochs", "write it as name=value"),
     ],
 )
