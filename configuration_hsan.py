@@ -35,6 +35,10 @@ class HSANConfig(PreTrainedConfig):
         use_shared_adapter, use_source_adapter, use_target_adapter, use_spectral, use_attention, use_hygat,
             use_spans: Switches for the ablations.
         use_attribution: Whether the model points at the cue and at the speaker.
+        tagger_layer: The backbone layer whose states the tagger reads, from 1. Without it there is no tagger.
+        tagger_size, tagger_depth: The tagger's width, and its number of layers.
+        tagger_bias: Added to the tagger's label logits.
+        tagger_probe: What the tagger made of a fixed sentence, over the layers that it was trained on.
         readout_activation: The activation of the backbone's NLI head, which the "pair" prompt starts from.
         calibration_temperature, calibration_bias: Scores are softmax(logits / temperature + bias).
     """
@@ -77,6 +81,12 @@ class HSANConfig(PreTrainedConfig):
     use_spans: bool = True
     use_attribution: bool = True
     readout_activation: str = "tanh"
+
+    tagger_layer: int | None = None
+    tagger_size: int = 256
+    tagger_depth: int = 3
+    tagger_bias: list[float] | tuple[float, ...] = (0.0,) * len(LABELS)
+    tagger_probe: list[float] | None = None
 
     calibration_temperature: float = 1.0
     calibration_bias: list[float] | tuple[float, ...] = (0.0,) * len(LABELS)

@@ -13,6 +13,12 @@ SCORED_LABELS = LABELS[:3]
 ROLES = ("cue", "said_by")
 """The spans that explain a label: the words that deny, hedge or confirm, and whose word it is."""
 
+PARTS = ("subject", "predicate", *ROLES)
+"""The spans that the tagger finds for an event word. The first two, less the cue, are its clause."""
+
+WORD_TAGS = ("outside", "start", "inside")
+"""Where a token lies with respect to an event word."""
+
 MEANINGS = dict(zip(LABELS, ("fact", "denied", "possible", "unlikely", "not stated"), strict=True))
 
 OPPOSITE = {"CT+": "CT-", "CT-": "CT+", "PS+": "PS-", "PS-": "PS+", "Uu": "Uu"}

@@ -29,6 +29,7 @@ from .layers_hsan import (
 from .pipeline_hsan import EventFactualityPipeline  # noqa: F401  (remote code travels only if imported here)
 from .prediction_hsan import Predictor
 from .processing_hsan import HSANProcessor, has_tokenizer, hub_options
+from .tagger_hsan import Tagger, Tags, lower_layers
 
 
 @dataclass
@@ -101,6 +102,7 @@ class HSANModel(PreTrainedModel, Predictor):
         self.attribution_layer = (
             AttributionLayer(config.hidden_size, config.adapter_size) if config.use_attribution else None
         )
+        self.tagger = None if config.tagger_layer is None else Tagger(config)
         self.post_init()
 
     @torch.no_grad()
@@ -195,6 +197,26 @@ class HSANModel(PreTrainedModel, Predictor):
             result = self(**{name: torch.from_numpy(array).to(self.device) for name, array in batch.items()})
         self.train(was_training)
         return {name: result[name].float().cpu().numpy() for name in outputs if name in result}
+
+    def tagger_states(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """The backbone's states after `config.tagger_layer` layers."""
+        assert self.config.tagger_layer is not None
+        layers = lower_layers(self.backbone, self.config.tagger_layer)
+        return layers(input_ids=input_ids, attention_mask=attention_mask)[0]
+
+    def tag(self, input_ids: Tensor, attention_mask: Tensor, sentence_ids: Tensor) -> Tags:
+        """Mark the events in windows of text. `sentence_ids` numbers each token's sentence."""
+        assert self.tagger is not None
+        states = self.tagger_states(input_ids, attention_mask).to(self.tagger.norm.weight.dtype)
+        return self.tagger(states, attention_mask, sentence_ids)
+
+    def run_tagger(self, batch: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        was_training = self.training
+        self.eval()
+        with torch.inference_mode():
+            tags = self.tag(**{name: torch.from_numpy(ids).to(self.device) for name, ids in batch.items()})
+        self.train(was_training)
+        return {name: values.cpu().numpy() for name, values in tags._asdict().items()}
 
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, *args: Any, **kwargs: Any) -> Any:
