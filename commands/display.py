@@ -8,13 +8,20 @@ from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
 
-from ..files import Record
+from ..files import Result, Row
 from ..files.terminal import inert
 from ..labels import LABELS, MEANINGS
+from ..records import Evidence, Record
 
 _COLOURS = {"CT+": "green", "CT-": "red", "PS+": "yellow", "PS-": "magenta", "Uu": "blue"}
 _CONTEXT_CHARS = 60
 _EVIDENCE_CHARS = 600
+
+
+def show_predictions(results: Iterable[Result]) -> None:
+    for row, records in results:
+        for record in records:
+            show_prediction(record, row.document if isinstance(row, Row) else "")
 
 
 def show_prediction(record: Record, document: str) -> None:
@@ -75,7 +82,7 @@ def scores_text(scores: dict[str, float]) -> Text:
     return Text("  ").join(parts)
 
 
-def evidence_text(span: Record, document: str) -> Text:
+def evidence_text(span: Evidence, document: str) -> Text:
     start, end = max(0, span["start"] - _CONTEXT_CHARS), span["end"] + _CONTEXT_CHARS
     before = ("…" if start else "") + document[start : span["start"]]
     after = document[span["end"] : end] + ("…" if end < len(document) else "")

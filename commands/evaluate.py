@@ -22,7 +22,7 @@ from ..files import PREDICTION, Record, check_output, write_records
 from ..files.records import is_stream
 from ..files.terminal import inert, say
 from ..files.writers import json_line
-from ..jobs.output import Tally
+from ..jobs.running import Tally
 from ..labels import SCORED_LABELS
 from .contestants import add_contestant_arguments, check_contestant, collect
 from .labelled import add_source_arguments, load_labelled

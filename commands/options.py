@@ -6,6 +6,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from ..files import Columns, ReadOptions
+from ..files.results import RESULT_WRITERS
+from ..files.writers import WRITERS
 from ..runtime.names import BACKENDS
 
 
@@ -18,13 +20,27 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_output_argument(parser: argparse.ArgumentParser) -> None:
+def add_input_arguments(parser: argparse.ArgumentParser, what: str) -> None:
+    """Add the inputs, which `what` describes, `-o` and `--keep`."""
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=f"{what}; - is standard input")
+    add_output_argument(parser, RESULT_WRITERS)
+    parser.add_argument(
+        "--keep",
+        type=lambda names: [name.strip() for name in names.split(",") if name.strip()],
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="columns to carry into the output; a document has outlet, date, title, path and document",
+    )
+
+
+def add_output_argument(parser: argparse.ArgumentParser, suffixes: Iterable[str] = WRITERS) -> None:
     parser.add_argument(
         "-o",
         "--output",
         type=lambda name: None if name == "-" else Path(name),
         metavar="FILE",
-        help="a .jsonl, .json, .csv, .tsv, .parquet or .xlsx file (default: standard output)",
+        help=f"a file that ends in one of {', '.join(suffixes)} (default: standard output)",
     )
 
 

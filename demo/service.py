@@ -1,16 +1,13 @@
 """What the page and the API ask of a model, within limits that keep one visitor from holding it for long."""
 
-import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..commands.crosscheck import crosscheck_rows
 from ..errors import HSANError
-from ..files import PREDICTION, BadRow, Record, Row, open_table
-from ..files.rows import RawRow, parse_row
-from ..jobs.batches import Job, run_job
+from ..files import BadRow, Record, Row, open_table, parse_rows
+from ..jobs import Job, judge_rows, predict_job
+from ..jobs.crosscheck import crosscheck_job
 
 MAX_UPLOAD_BYTES = 10_000_000
 MAX_ROWS = 1_000
@@ -19,18 +16,12 @@ MAX_CHARS = 5_000_000
 
 Rows = list[Row | BadRow]
 
-_REQUIRED = ("event", "document")
-
 
 def typed_rows(items: object, clusters: bool = False) -> Rows:
     """Rows that were typed or sent as JSON, parsed as a file's would be."""
     if not (isinstance(items, list) and all(isinstance(item, Mapping) for item in items)):
         raise HSANError('expected a list of rows, each like {"event": "...", "document": "..."}')
-    columns = {name: name for name in (*_REQUIRED, *_optional(clusters))}
-    return _within_limits(
-        parse_row(RawRow(f"row {number}", item), number, columns, _REQUIRED)
-        for number, item in enumerate(items, 1)
-    )
+    return _within_limits(parse_rows(items, optional=_optional(clusters)))
 
 
 def uploaded_rows(upload: str | None, clusters: bool = False) -> Rows:
@@ -46,21 +37,18 @@ def uploaded_rows(upload: str | None, clusters: bool = False) -> Rows:
 
 def predict(model: Any, rows: Rows, read_all: bool = False) -> list[Record]:
     """The records of `hsan predict`, by the same code."""
-
-    def judge(batch: list[Row]) -> list[Record]:
-        return model.predict([row.event for row in batch], [row.document for row in batch], read_all)
-
-    with TemporaryDirectory(prefix="hsan-") as folder:
-        output = Path(folder, "records.jsonl")
-        run_job(Job(rows, judge, "", PREDICTION, lambda record, document: None), output)
-        return [json.loads(line) for line in output.read_bytes().splitlines()]
+    return _records(predict_job(lambda: model, read_all), rows)
 
 
 def crosscheck(model: Any, rows: Rows) -> list[Record]:
     """The records of `hsan crosscheck`, by the same code."""
     if not hasattr(model, "crosscheck"):
         raise HSANError("this model cannot cross-check: start the demo with a Trucidator, or with no --model")
-    return crosscheck_rows(model, rows)
+    return _records(crosscheck_job(lambda: model), rows)
+
+
+def _records(job: Job, rows: Rows) -> list[Record]:
+    return [record for result in judge_rows(job, rows) for record in result.records]
 
 
 def _optional(clusters: bool) -> tuple[str, ...]:

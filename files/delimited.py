@@ -3,7 +3,7 @@
 import csv
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -46,13 +46,13 @@ def _dialect_of_header(file: TextIO, header: Header, delimiters: str) -> Dialect
             continue
         padded = line.count(sniffed.delimiter) == line.count(f"{sniffed.delimiter} ")
         dialect = Dialect(sniffed.delimiter, padded)
-        count = len(header.missing_from(next(csv.reader([line], **_settings(dialect)))))
-        if count == 0:
+        absent = len(header.missing_from(next(csv.reader([line], **_settings(dialect)))))
+        if absent == 0:
             return dialect
-        missing[dialect] = min(count, missing.get(dialect, count))
+        missing[dialect] = min(absent, missing.get(dialect, absent))
     # Without a header, the nearest miss makes the best message.
     nearest = min(missing, key=missing.__getitem__, default=None)
-    return nearest if nearest and missing[nearest] < len(header.columns) else None
+    return nearest if nearest and missing[nearest] < len(header.missing_from(())) else None
 
 
 def _settings(dialect: Dialect) -> dict[str, Any]:
@@ -62,26 +62,26 @@ def _settings(dialect: Dialect) -> dict[str, Any]:
 def _grid(file: TextIO, dialect: Dialect) -> Iterator[GridRow]:
     """Parse strictly, and go on at the next line after a fault: a stray quote must not swallow rows."""
     lines = _Lines(file)
-    while True:
+    for number in count(1):
         lines.start_row()
         try:
             cells = next(csv.reader(lines, strict=True, **_settings(dialect)), None)
         except csv.Error:
-            yield _faulty(*lines.keep_first(), dialect)
+            yield _faulty(number, *lines.keep_first(), dialect)
             continue
         if cells is None:
             return
-        yield GridRow(f"line {lines.taken[0][0]}", cells)
+        yield GridRow(f"line {lines.taken[0][0]}", number, cells)
 
 
-def _faulty(number: int, line: str | None, dialect: Dialect) -> GridRow:
-    place = f"line {number}"
+def _faulty(number: int, line_number: int, line: str | None, dialect: Dialect) -> GridRow:
+    place = f"line {line_number}"
     if line is None:
-        return GridRow(place, [], ROW_TOO_LONG)
+        return GridRow(place, number, [], ROW_TOO_LONG)
     if dialect.delimiter == "\t":  # many programs write TSV without quoting, so the quote is text
-        return GridRow(place, line.rstrip("\r\n").split("\t"))
+        return GridRow(place, number, line.rstrip("\r\n").split("\t"))
     error = 'a quote is not closed, or text follows it. Inside quotes, write a quote as ""'
-    return GridRow(place, next(csv.reader([line], **_settings(dialect))), error)
+    return GridRow(place, number, next(csv.reader([line], **_settings(dialect))), error)
 
 
 def _within(width: int, row: GridRow) -> GridRow:

@@ -13,7 +13,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from ..errors import HSANError
-from .header import GridRow, Header, name_cells
+from .header import GridRow, Header, SeveralSheetsError, name_cells
 from .limits import MAX_SHEET_ROWS, check_expansion
 from .rows import RawRow, listing
 
@@ -44,8 +44,11 @@ def _choose_sheet(sheets: list[Any], header: Header, name: str | None) -> Any:
     visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"]
     fitting = [sheet for sheet in visible if _fits(sheet, header)]
     if len(fitting) > 1:
-        titles = listing(sheet.title for sheet in fitting)
-        raise HSANError(f"the sheets {titles} all have the columns. Choose one with --sheet")
+        titles = [sheet.title for sheet in fitting]
+        error = SeveralSheetsError(f"the sheets {listing(titles)} all have the columns")
+        error.sheets = titles
+        error.add_note("choose one with --sheet")
+        raise error
     return (fitting or visible)[0]
 
 
@@ -62,7 +65,7 @@ def _grid(sheet: Any) -> Iterator[GridRow]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if number > MAX_SHEET_ROWS:
             raise HSANError(f"the sheet has more than Excel's limit of {MAX_SHEET_ROWS:,} rows")
-        yield GridRow(f"row {number}", [_as_shown(cell) for cell in cells])
+        yield GridRow(f"row {number}", number, [_as_shown(cell) for cell in cells])
 
 
 def _as_shown(cell: Any) -> str:

@@ -6,13 +6,14 @@ from pathlib import Path
 import datasets
 
 from ..errors import HSANError
+from .folders import SAVED_DATASET_FILES
 from .header import Header
 from .rows import RawRow, listing
 
 
 def load_split(source: str | Path, subset: str | None, split: str | None) -> datasets.Dataset:
     folder = Path(source)
-    saved = any((folder / name).is_file() for name in ("state.json", "dataset_dict.json"))
+    saved = any((folder / name).is_file() for name in SAVED_DATASET_FILES)
     try:
         loaded = datasets.load_from_disk(str(source)) if saved else datasets.load_dataset(str(source), subset)
     except Exception as error:  # from the network, the Hub, or the reader of any format
@@ -33,4 +34,4 @@ def read_dataset(dataset: datasets.Dataset, header: Header) -> Iterator[RawRow]:
     for number, cells in enumerate(dataset.with_format(None), 1):
         for name, kind in classes.items():
             cells[name] = None if cells[name] in (None, -1) else kind.int2str(cells[name])
-        yield RawRow(f"row {number}", cells)
+        yield RawRow(f"row {number}", number, cells)

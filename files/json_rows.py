@@ -33,12 +33,12 @@ def _lines(file: TextIO) -> Iterator[RawRow]:
     for number, line in numbered_lines(file):
         place = f"line {number}"
         if line is None:
-            yield RawRow(place, {}, ROW_TOO_LONG)
+            yield RawRow(place, number, {}, ROW_TOO_LONG)
         elif text := line.lstrip("\ufeff").strip():  # joined files leave byte-order marks behind
             try:
-                yield _row(place, _DECODER.decode(text.removesuffix(",")))
+                yield json_row(place, number, _DECODER.decode(text.removesuffix(",")))
             except (ValueError, RecursionError) as error:
-                yield RawRow(place, {}, f"broken JSON: {_cause(error)}")
+                yield RawRow(place, number, {}, f"broken JSON: {_cause(error)}")
 
 
 def _values(file: TextIO) -> Iterator[RawRow]:
@@ -71,13 +71,13 @@ def _values(file: TextIO) -> Iterator[RawRow]:
             cause = _cause(error) if pending else "the list is not closed"
             raise HSANError(f"line {line}: broken JSON: {cause}{too_long}") from None
         number += 1
-        yield _row(f"item {number}", value)
+        yield json_row(f"item {number}", number, value)
 
 
-def _row(place: str, value: Any) -> RawRow:
+def json_row(place: str, number: int, value: Any) -> RawRow:
     if isinstance(value, dict):
-        return RawRow(place, value)
-    return RawRow(place, {}, f"expected a JSON object, not {type(value).__name__}")
+        return RawRow(place, number, value)
+    return RawRow(place, number, {}, f"expected a JSON object, not {type(value).__name__}")
 
 
 def _cause(error: Exception) -> str:

@@ -25,7 +25,7 @@ def read_parquet(path: Path, header: Header) -> Iterator[RawRow]:
             sizes = [_expanded_size(group) for group in groups]
             check_expansion(path.stat().st_size, sum(sizes))
             for number, cells in enumerate(_rows(file, sizes), 1):
-                yield RawRow(f"row {number}", cells)
+                yield RawRow(f"row {number}", number, cells)
     except HSANError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:

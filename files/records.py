@@ -2,15 +2,17 @@
 
 import importlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..disk import replacing
 from ..errors import HSANError
+from ..labels import ROLES
+from ..records import Record
 from .limits import MAX_SHEET_ROWS
-from .rows import BadRow, Row
-from .shapes import PREDICTION, Record, Shape, unflatten
+from .rows import BadRow, Row, column_key
+from .shapes import PREDICTION, Shape, unflatten
 from .sources import STDIN
 from .table import read_table
 from .writers import NEEDS, WRITERS, unguard_formula
@@ -21,7 +23,9 @@ def is_stream(path: Path) -> bool:
     return path.is_char_device() or path.is_fifo()
 
 
-def check_output(path: Path, inputs: Iterable[str | Path] = (), rows: int = 0) -> None:
+def check_output(
+    path: Path, inputs: Iterable[str | Path] = (), rows: int = 0, suffixes: Collection[str] = WRITERS
+) -> None:
     """Refuse, before any work is done, an output that cannot be written or that would replace an input."""
     if is_stream(path):
         return
@@ -30,8 +34,8 @@ def check_output(path: Path, inputs: Iterable[str | Path] = (), rows: int = 0) -
         raise HSANError(f"{path} is a folder. Name a file, such as {path / 'out.jsonl'}")
     if any(_would_replace(path, source) for source in inputs):
         raise HSANError(f"the output {path} would replace the input. Choose another name")
-    if suffix not in WRITERS:
-        raise HSANError(f"the output {path} must end in one of {', '.join(WRITERS)}")
+    if suffix not in suffixes:
+        raise HSANError(f"the output {path} must end in one of {', '.join(suffixes)}")
     if not folder.is_dir():
         raise HSANError(f"cannot write {path}: there is no folder {folder}")
     if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
@@ -73,6 +77,14 @@ def _as_record(row: Row | BadRow, shape: Shape, guarded: bool) -> Record:
         return unguard_formula(row.get(column)) if guarded else row.get(column)
 
     try:
-        return unflatten(cell, shape)
+        record = unflatten(cell, shape)
     except ValueError:
         return {"id": row.id, "error": f"{row.place}: a cell that should hold a number or JSON does not"}
+    # A null cue is an answer, but a file from before there were cues has no such column.
+    for prefix, part in (("", record), ("stated.", record.get("stated", {}))):
+        nested = row.get("stated") if prefix else row.cells
+        for role in ROLES if "label" in part else ():
+            written = {*map(column_key, nested or ()), *row.cells}
+            if {column_key(role), column_key(f"{prefix}{role}.text")} & written:
+                part.setdefault(role, None)
+    return cast(Record, record)

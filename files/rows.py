@@ -1,9 +1,11 @@
-"""The rows of a table, whatever format they came in."""
+"""The rows of an input, whatever format they came in."""
 
+import datetime
 import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import islice
@@ -13,7 +15,9 @@ from ..errors import HSANError
 from ..labels import parse_label
 from .text import NOT_VALID_TEXT, is_valid_text
 
-_MAX_ERROR_CHARS = 700  # an error may quote a cell, and a cell may be a book
+_YES = ("true", "yes", "y", "1", "x", "是")
+_NO = ("false", "no", "n", "0", "否")
+_YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d\d?)日?(?!\d)(.*)")
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,12 @@ class Columns:
     document: str = "document"
     label: str = "label"
     cluster: str = "cluster"
+    start: str = "start"
+    end: str = "end"
+    source: str = "source"
+    date: str = "date"
+    title: str = "title"
+    trusted: str = "trusted"
 
 
 @dataclass(frozen=True)
@@ -34,12 +44,25 @@ class Row:
     id: str | int
     """As typed. A row that has none gets its number among the rows, from 1."""
     place: str
-    """Where a person finds the row, such as "line 7"."""
+    """Where a person finds the row, such as "line 7" or a file's name."""
     event: str = ""
     document: str = ""
     label: str | None = None
     cluster: str | None = None
     cells: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    number: int | None = None
+    """As a spreadsheet or an editor shows it, where the header and blank rows count."""
+    start: int | None = None
+    end: int | None = None
+    """The offsets of the event's words, in a row that has no `event`."""
+    source: str | None = None
+    """The outlet."""
+    date: str | None = None
+    """In ISO 8601 if it was written year first, and else as typed: 01/02/2024 is never guessed."""
+    title: str | None = None
+    trusted: bool = False
+    pages: tuple[int, ...] = ()
+    """The offset at which each page of a PDF starts."""
 
     def get(self, column: str) -> Any:
         """Return any column's value as the file has it, or None."""
@@ -52,12 +75,16 @@ class BadRow:
 
     id: str | int
     error: str
+    event: str = field(default="", compare=False)
+    cells: Mapping[str, Any] = field(default_factory=dict, repr=False, compare=False)
+    number: int | None = field(default=None, compare=False)
 
 
 class RawRow(NamedTuple):
     """What a format's reader yields: cells by their columns' names, and why they are unusable, if so."""
 
     place: str
+    number: int
     cells: Mapping[str, Any]
     error: str | None = None
 
@@ -74,49 +101,59 @@ def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
 
 
-def parse_row(
-    raw: RawRow, number: int, columns: Mapping[str, str], required: Collection[str]
-) -> Row | BadRow:
-    """Type the cells of the `number`th row. `columns` maps the wanted fields to their columns' names."""
-    cells = {column_key(name): value for name, value in raw.cells.items()}
-    fields: dict[str, Any] = {"id": number}
-    errors = [raw.error] if raw.error else []
-    for name, column in columns.items():
-        key = column_key(column)
-        try:
-            if sum(column_key(other) == key for other in raw.cells) > 1:
-                raise HSANError(f"more than one field is called {column!r}")
-            if not is_blank(cells.get(key)):
-                fields[name] = _parse_field(name, cells[key])
-            elif name in required:
-                raise HSANError(f"the {name} is blank" if key in cells else _missing(name, column, raw.cells))
-        except HSANError as error:
-            errors.append(str(error))
-    if errors:
-        return BadRow(fields["id"], f"{raw.place}: {errors[0][:_MAX_ERROR_CHARS]}")
-    return Row(place=raw.place, cells=cells, **fields)
-
-
 def listing(names: Iterable[str]) -> str:
     """Quote the first few names, for a message."""
     return ", ".join(repr(name[:40]) for name in islice(names, 12)) or "nothing"
 
 
-def _missing(name: str, column: str, found: Iterable[str]) -> str:
-    return f"no {column!r} among the fields {listing(found)}. Name the field with --{name}-column"
-
-
-def _parse_field(name: str, value: Any) -> str | int:
-    if isinstance(value, list | dict | bytes | bool):
-        raise HSANError(f"the {name} must be text, not {type(value).__name__}")
+def parse_field(name: str, value: Any) -> Any:
+    """Type a cell that is not blank, as the field `name` of a `Row`."""
     if isinstance(value, float) and value.is_integer():
         value = int(value)
+    if name == "trusted":
+        return _parse_flag(name, str(value))
+    if name in ("source", "date", "title"):
+        return _parse_metadata(name, value)
+    if isinstance(value, list | dict | bytes | bool):
+        raise HSANError(f"the {name} must be text, not {type(value).__name__}")
     if name == "id" and isinstance(value, int):
         return value
-    if not is_valid_text(str(value)):
+    text = str(value)
+    if not is_valid_text(text):
         raise HSANError(f"the {name} {NOT_VALID_TEXT}")
+    if name in ("start", "end"):
+        return _parse_offset(name, text)
     if name == "label":
-        return parse_label(str(value))
-    if name == "document":
-        return str(value)  # untouched, for offsets count from its first character
-    return str(value).strip()
+        return parse_label(text)
+    return text if name == "document" else text.strip()  # offsets count from a document's first character
+
+
+def _parse_flag(name: str, text: str) -> bool:
+    if (word := text.strip().casefold()) not in (*_YES, *_NO):
+        raise HSANError(f"{name} must be true or false, not {text!r}")
+    return word in _YES
+
+
+def _parse_offset(name: str, text: str) -> int:
+    # pandas writes 25 as 25.0 in a column with gaps.
+    if not (match := re.fullmatch(r"\s*(\d{1,12})(?:[.,]0{1,2})?\s*", text)):
+        raise HSANError(f"the {name} must be an offset in characters, a whole number from 0, not {text!r}")
+    return int(match[1])
+
+
+def _parse_metadata(name: str, value: Any) -> str | None:
+    """A column of this name may mean something else, so it never spoils its row."""
+    if isinstance(value, dict):
+        value = value.get("name")  # news APIs give {"id": ..., "name": ...} as the source
+    if (
+        value is None
+        or isinstance(value, list | dict | bytes)
+        or not is_valid_text(text := str(value).strip())
+    ):
+        return None
+    if name == "date" and (match := _YEAR_FIRST.fullmatch(text)):
+        with suppress(ValueError):
+            text = datetime.date(*map(int, match.groups()[:3])).isoformat() + match[4].removesuffix(
+                " 00:00:00"
+            )
+    return text

@@ -5,6 +5,7 @@ A shape says what a record may hold, so that a writer knows its columns before t
     {"id": str, "scores": {"CT+": float}, "evidence": [{"start": int, "text": str}], "error": str}
 
 Flat, its columns are `id`, `scores.CT+`, `evidence.text` (of the first item), `evidence` (JSON) and `error`.
+The type `object` stands for a cell of the user's own, which is written as it came.
 """
 
 import json
@@ -13,19 +14,22 @@ from typing import Any
 
 from ..labels import LABELS
 
-Record = dict[str, Any]
 Shape = Mapping[str, Any]
 
 SCORES: Shape = dict.fromkeys(LABELS, float)
-EVIDENCE = [{"start": int, "end": int, "text": str, "score": float}]
-PREDICTION: Shape = {
+SPAN: Shape = {"start": int, "end": int, "text": str}
+EVIDENCE = [{**SPAN, "score": float}]
+_STATED: Shape = {
     "id": str,
     "event": str,
     "label": str,
     "scores": SCORES,
     "evidence": EVIDENCE,
-    "error": str,
+    "cue": SPAN,
+    "said_by": SPAN,
 }
+PREDICTION: Shape = {**_STATED, "error": str}
+SCAN: Shape = {**_STATED, "mentions": [{**SPAN, "said_by": SPAN}], "error": str}
 CROSSCHECK: Shape = {
     "id": str,
     "event": str,
@@ -33,11 +37,22 @@ CROSSCHECK: Shape = {
     "label": str,
     "scores": SCORES,
     "hallucination": float,
-    "stated": {key: kind for key, kind in PREDICTION.items() if key != "error"},
+    "disputed": bool,
+    "conflicts": [{**SPAN, "kind": str, "others": [{"id": str, **SPAN}]}],
+    "stated": _STATED,
     "against": [{"id": str, "evidence": EVIDENCE}],
     "note": str,
     "error": str,
 }
+
+
+def with_pages(shape: Any) -> Any:
+    """Return the shape with room for a `page` in all its evidence."""
+    if shape == EVIDENCE:
+        return [{**EVIDENCE[0], "page": int}]
+    if isinstance(shape, list):
+        return [with_pages(shape[0])]
+    return {key: with_pages(kind) for key, kind in shape.items()} if isinstance(shape, Mapping) else shape
 
 
 def flat_columns(shape: Shape) -> list[str]:
@@ -51,14 +66,15 @@ def flatten(record: Mapping[str, Any], shape: Shape, prefix: str = "") -> Iterat
         if isinstance(kind, Mapping):
             yield from flatten(value or {}, kind, f"{name}.")
         elif isinstance(kind, list):
-            if isinstance(kind[0], Mapping) and "text" in kind[0]:
-                yield f"{name}.text", value[0]["text"] if value else None
+            for part in ("text", "page"):
+                if isinstance(kind[0], Mapping) and part in kind[0]:
+                    yield f"{name}.{part}", value[0].get(part) if value else None
             yield name, None if value is None else json.dumps(value, ensure_ascii=False)
         else:
-            yield name, None if value is None else kind(value)
+            yield name, value if value is None or kind is object else kind(value)
 
 
-def unflatten(cell: Callable[[str], Any], shape: Shape, prefix: str = "") -> Record:
+def unflatten(cell: Callable[[str], Any], shape: Shape, prefix: str = "") -> dict[str, Any]:
     """Rebuild a record from `cell(column)`. The cells may be flat, or nested already."""
     record = {}
     for key, kind in shape.items():
@@ -67,7 +83,7 @@ def unflatten(cell: Callable[[str], Any], shape: Shape, prefix: str = "") -> Rec
             value = unflatten(value.get, kind)
         elif isinstance(kind, Mapping):
             value = unflatten(cell, kind, f"{prefix}{key}.") or None
-        elif isinstance(value, str) and kind is not str:
+        elif isinstance(value, str) and kind not in (str, object):
             value = json.loads(value.lower() if kind is bool else value) if value else None
         if value is not None and value != "":
             record[key] = value

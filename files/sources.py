@@ -42,4 +42,5 @@ def naming(source: str | Path) -> Iterator[None]:
     try:
         yield
     except HSANError as error:
-        raise HSANError(f"{source_name(source)}: {error}") from error
+        error.args = (f"{source_name(source)}: {error}",)
+        raise

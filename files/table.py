@@ -1,7 +1,7 @@
 """The reader of tables, in every format."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +9,13 @@ from pathlib import Path
 
 from ..errors import HSANError
 from .encoding import choose_encoding
-from .header import Header
-from .json_rows import read_json
+from .folders import DOCUMENT_SUFFIXES, SAVED_DATASET_FILES, TABLE_SUFFIXES, walk
+from .header import Header, naming_advice
+from .json_rows import json_row, read_json
 from .limits import check_expansion
-from .rows import BadRow, Columns, RawRow, Row, parse_row
+from .rows import BadRow, Columns, RawRow, Row
 from .sources import as_file, naming, source_name
+from .terminal import say
 from .text import open_text
 
 Reader = Callable[[], Iterator[RawRow]]
@@ -21,7 +23,12 @@ Reader = Callable[[], Iterator[RawRow]]
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _JSON_CONTENT = re.compile(r'\s*(\[\s*)?\{|[^\t\n]*\n\s*\{"\w')  # the first line may be broken
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_FILE_SUFFIXES = (*_JSON_SUFFIXES, ".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".xls", ".gz")
+_CELL = rb'[\w "-]{0,40}'
+# JSON, or a header with a document's column. A lone "Article" is more likely a heading.
+_TABLE_START = re.compile(
+    rb'\s*(\[\s*)?\{\s*"|document\r?\n|(?=.*[,;\t|])(%b[,;\t|])*"?(%b)"?([,;\t|]%b)*[\r\n]'
+    % (_CELL, rb"(?i:document|text|article|body|content)", _CELL)
+)
 
 
 @dataclass(frozen=True)
@@ -35,20 +42,35 @@ class ReadOptions:
     split: str | None = None
 
 
-@dataclass(frozen=True)
-class _Table:
-    source: str | Path
-    read: Reader
-    columns: Mapping[str, str]
-    required: Collection[str]
+class Table:
+    """Rows that can be streamed any number of times."""
+
+    def __init__(self, source: str | Path, read: Reader, header: Header) -> None:
+        self._source, self._read, self._header = source, read, header
+        self._said: set[str] = set()
+        self.guessed: dict[str, str] = {}
+        """The columns taken for the event and the document under another name, in the rows read so far."""
 
     def __iter__(self) -> Iterator[Row | BadRow]:
-        number = 0
-        with naming(self.source):
-            for number, raw in enumerate(self.read(), 1):
-                yield parse_row(raw, number, self.columns, self.required)
-            if number == 0:
+        count, names = 0, None
+        with naming(self._source):
+            for count, raw in enumerate(self._read(), 1):
+                if not raw.error and raw.cells.keys() != names:  # in JSON, each row has its own
+                    names = raw.cells.keys()
+                    self._explain(names)
+                yield self._header.parse(raw, count)
+            if count == 0:
                 raise HSANError("there are no rows")
+
+    def _explain(self, names: Collection[str]) -> None:
+        self.guessed |= self._header.guessed(names)
+        notes = [f"using the column {name!r} as the {field}" for field, name in self.guessed.items()]
+        if missing := self._header.missing_from(names):
+            notes.append(f"some rows lack a field. If it has another name, {naming_advice(missing)}")
+        for note in notes:
+            if note not in self._said:
+                self._said.add(note)
+                say(f"{source_name(self._source)}: {note}")
 
 
 @contextmanager
@@ -59,25 +81,24 @@ def open_table(
     *,
     required: Collection[str] = ("event", "document"),
     optional: Collection[str] = ("id", "label", "cluster"),
-) -> Iterator[Iterable[Row | BadRow]]:
+    name: str | Path | None = None,
+) -> Iterator[Table]:
     """Give the rows of a file, a dataset or standard input ("-"), to be streamed any number of times.
 
     Only the `required` and `optional` fields are parsed. A fault in one row gives a `BadRow` in its place.
-    A fault in the whole table raises `HSANError`.
+    A fault in the whole table raises `HSANError`. Messages call the table `name`, if one is given.
     """
     if source == "":
         raise HSANError("the input's name is empty")
-    names = {field: getattr(columns or Columns(), field) for field in (*required, *optional)}
-    # An optional column that the user has named is expected as well.
-    header = Header({field: name for field, name in names.items() if field in required or name != field})
-    options = options or ReadOptions()
+    header = Header.of(columns, required, optional)
+    options, name = options or ReadOptions(), name or source
     with ExitStack() as stack:
-        with naming(source):
+        with naming(name):
             if _is_dataset(source):
                 read = _dataset_reader(source, header, options)
             else:
-                read = _file_reader(stack.enter_context(as_file(source)), source, header, options)
-        yield _Table(source, read, names, required)
+                read = _file_reader(stack.enter_context(as_file(source)), name, header, options)
+        yield Table(name, read, header)
 
 
 def read_table(
@@ -93,11 +114,53 @@ def read_table(
         yield from rows
 
 
+def parse_rows(
+    items: Iterable[object],
+    columns: Columns | None = None,
+    *,
+    required: Collection[str] = ("event", "document"),
+    optional: Collection[str] = ("id", "label", "cluster"),
+) -> Iterator[Row | BadRow]:
+    """Parse dicts that are in memory, as the rows of a JSON file would be."""
+    header = Header.of(columns, required, optional)
+    for number, item in enumerate(items, 1):
+        yield header.parse(json_row(f"row {number}", number, item), number)
+
+
+def is_table(source: str | Path, path: Path | None = None) -> bool:
+    """Whether `source` holds rows, and not documents. `path` is a copy of it, if it is a pipe."""
+    path = path or Path(source)
+    if path.is_dir():
+        return _is_dataset_folder(path)
+    if Path(source).suffix.lower() in TABLE_SUFFIXES or not path.exists():
+        return Path(source).suffix.lower() in TABLE_SUFFIXES or _is_dataset(source)
+    with path.open("rb") as file:
+        head = file.read(2**16)
+    if head.startswith((b"PAR1", b"PK\3\4")):
+        return not Path(source).suffix and (head.startswith(b"PAR1") or b"xl/" in head)
+    return bool(_TABLE_START.match(head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")))
+
+
+def _is_dataset_folder(folder: Path) -> bool:
+    """A dataset's folder has tables, and nothing to read but its card."""
+    if any((folder / name).is_file() for name in SAVED_DATASET_FILES):
+        return True
+    has_tables = False
+    for path in walk(folder):
+        if path.suffix.lower() in DOCUMENT_SUFFIXES and path.stem.upper() not in ("README", "LICENSE"):
+            return False
+        has_tables |= path.suffix.lower() in TABLE_SUFFIXES
+    return has_tables
+
+
 def _is_dataset(source: str | Path) -> bool:
     path = Path(source)
     if path.exists():
         return path.is_dir()
-    return bool(_HUB_ID.fullmatch(str(source))) and path.suffix.lower() not in _FILE_SUFFIXES
+    return bool(_HUB_ID.fullmatch(str(source))) and path.suffix.lower() not in (
+        *TABLE_SUFFIXES,
+        *DOCUMENT_SUFFIXES,
+    )
 
 
 def _dataset_reader(source: str | Path, header: Header, options: ReadOptions) -> Reader:

@@ -20,7 +20,7 @@ def say(message: str) -> None:
 class ProgressBar:
     """Counts rows on standard error, if that is a terminal. It shows only inside `with`."""
 
-    def __init__(self, total: int, done: int = 0, *, wanted: bool = True) -> None:
+    def __init__(self, total: int | None, done: int = 0, *, wanted: bool = True) -> None:
         from rich import progress
         from rich.console import Console
 
@@ -28,9 +28,7 @@ class ProgressBar:
         self._bar = progress.Progress(
             progress.BarColumn(),
             progress.MofNCompleteColumn(),
-            "rows,",
-            progress.TimeRemainingColumn(),
-            "left",
+            *(["rows read"] if total is None else ["rows,", progress.TimeRemainingColumn(), "left"]),
             console=Console(stderr=True, quiet=hidden),
             transient=True,
             redirect_stdout=False,
@@ -38,6 +36,7 @@ class ProgressBar:
             speed_estimate_period=600,
             disable=hidden,
         )
+        self.done: float = done
         self._task = self._bar.add_task("", total=total, completed=done)
 
     def __enter__(self) -> "ProgressBar":
@@ -47,5 +46,6 @@ class ProgressBar:
     def __exit__(self, *exception: object) -> None:
         self._bar.stop()
 
-    def advance(self, rows: int) -> None:
-        self._bar.advance(self._task, rows)
+    def advance(self, rows: float) -> None:
+        self.done += rows
+        self._bar.update(self._task, completed=round(self.done, 6))

@@ -12,7 +12,7 @@ from .encoding import choose_encoding
 from .limits import MAX_ROW_CHARS
 from .sources import as_file, naming, source_name
 
-NOT_VALID_TEXT = "is not valid text: it is damaged, or in another encoding (see --encoding)"
+NOT_VALID_TEXT = "is not valid text: it is damaged, or in another encoding"
 
 # Bytes that do not decode become a lone surrogate, which valid text never holds. They then spoil
 # one row rather than the whole file. "surrogateescape" does the same, but not for UTF-16.

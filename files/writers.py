@@ -9,8 +9,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from .limits import MAX_SHEET_CELL_CHARS
-from .shapes import Record, Shape, flat_columns, flatten
+from ..errors import HSANError
+from ..records import Record
+from .limits import MAX_SHEET_CELL_CHARS, MAX_SHEET_ROWS
+from .shapes import Shape, flat_columns, flatten
 from .terminal import inert, say
 
 Writer = Callable[[Path, Iterable[Record], Shape], None]
@@ -63,6 +65,8 @@ def write_excel(path: Path, records: Iterable[Record], shape: Shape) -> None:
     sheet.freeze_panes(1, 0)
     cut = 0
     for row, record in enumerate(records, 1):
+        if row >= MAX_SHEET_ROWS:
+            raise HSANError("the records do not fit in an Excel sheet. Write .csv, .jsonl or .parquet")
         for column, (_, value) in enumerate(flatten(record, shape)):
             if isinstance(value, str):
                 if len(value) > MAX_SHEET_CELL_CHARS:
@@ -89,7 +93,9 @@ def write_parquet(path: Path, records: Iterable[Record], shape: Shape) -> None:
             return pa.struct({name: arrow_type(inner) for name, inner in kind.items()})
         if isinstance(kind, list):
             return pa.list_(arrow_type(kind[0]))
-        return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}[kind]
+        return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}.get(
+            kind, pa.string()
+        )
 
     schema = pa.schema(arrow_type(shape))
     rows = (_conform(record, shape) for record in records)
@@ -104,7 +110,9 @@ def _conform(value: Any, kind: Any) -> Any:
         return None
     if isinstance(kind, Mapping):
         return {name: _conform(value.get(name), inner) for name, inner in kind.items()}
-    return [_conform(item, kind[0]) for item in value] if isinstance(kind, list) else kind(value)
+    if isinstance(kind, list):
+        return [_conform(item, kind[0]) for item in value]
+    return str(value) if kind is object else kind(value)
 
 
 WRITERS: dict[str, Writer] = {
@@ -116,6 +124,8 @@ WRITERS: dict[str, Writer] = {
     ".parquet": write_parquet,
     ".xlsx": write_excel,
 }
+
+FLAT = (".csv", ".tsv", ".xlsx")
 
 NEEDS = {".parquet": "pyarrow", ".xlsx": "xlsxwriter"}
 """The module that a writer imports."""

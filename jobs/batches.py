@@ -1,137 +1,109 @@
-"""Judging all the rows of an input: in batches, in order, and to a file resumably."""
+"""Judging rows in batches, in order."""
 
-import hashlib
-import json
-from collections.abc import Callable, Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
-from pathlib import Path
+from itertools import chain, islice, pairwise
+from typing import Any
 
-from ..errors import HSANError
-from ..files import BadRow, Record, Row, Shape, check_output, write_records
-from ..files.records import is_stream
-from ..files.terminal import ProgressBar, say
-from .output import Show, Tally, printer
-from .sharding import Journal, Worker
+from ..files import BadRow, Result, Row, Rows, Shape
+from ..records import Record
 
 BATCH_ROWS = 64
 BATCH_CHARS = 1_000_000
 
-Batch = list[Row | BadRow]
+Progress = Callable[[float], None]
+"""Is told how many rows of a batch are done. Halfway through its first document, that is 0.5."""
 
 
 @dataclass(frozen=True)
 class Job:
-    rows: Iterable[Row | BadRow]
-    """Read twice: once to check and count them, and once to judge them."""
-    judge: Callable[[list[Row]], list[Record]]
-    """Gives a record, or {"error": message}, for each row. Not called if no row needs it."""
-    settings: str
-    """All that the records depend on, beside the rows."""
+    judge: Callable[[Iterable[Row], Progress], Iterable[list[Record]]]
+    """Gives each row's records: any number, or [{"error": message}]. Not called if no row needs it.
+
+    The rows stream, so that a large group need not be held. `judge` must read them all.
+    """
     shape: Shape
-    show: Show
+    settings: str = ""
+    """All that the records depend on, beside the rows and the model."""
+    batch_rows: int = BATCH_ROWS
+    group: Callable[[Row], Hashable] | None = None
+    """Rows with the same key are judged in one batch, with all the rows between them."""
 
 
-def run_job(job: Job, output: Path | None) -> int:
-    """Judge every row, and return the exit status."""
-    worker = Worker.from_environment()
-    to_file = output is not None and not is_stream(output)
-    if worker.world_size > 1 and not to_file:
-        raise HSANError("several processes cannot share standard output. Name a file with -o")
-    sizes, key = _survey(job)
-    if output is None or not to_file:
-        return _to_stream(job, sum(sizes), output)
-    check_output(output, rows=sum(sizes))
-    target = output.resolve()
-    return _to_file(job, sizes, output, Journal(target.with_name(f"{target.name}.hsan-partial"), key, worker))
+def judge_rows(job: Job, rows: Rows, progress: Progress = lambda done: None) -> Iterator[Result]:
+    """Yield each row with its records. `rows` is read several times, and `progress` counts all of them."""
+    rows = list(rows) if isinstance(rows, Iterator) else rows
+    stream, again, done = iter(rows), iter(rows), 0
+    for size in batch_sizes(job, rows):
+        judged = judge_batch(job, islice(stream, size), lambda part, before=done: progress(before + part))  # type: ignore[misc]
+        progress(done := done + size)
+        yield from map(Result, islice(again, size), judged)
 
 
-def _survey(job: Job) -> tuple[list[int], str]:
-    """Read the whole input. Return the size of each batch, and a digest of the job."""
-    digest, sizes = hashlib.sha256(job.settings.encode(errors="backslashreplace")), []
-    for batch in _batches(job.rows):
-        sizes.append(len(batch))
-        for row in batch:
-            content = row.error if isinstance(row, BadRow) else (row.place, row.event, row.document)
-            digest.update(json.dumps([len(sizes), row.id, content]).encode())
-    return sizes, digest.hexdigest()[:24]
-
-
-def _batches(rows: Iterable[Row | BadRow]) -> Iterator[Batch]:
+def batch_sizes(job: Job, rows: Rows) -> list[int]:
     """Cut by rows and by characters. Events that follow each other on one long document stay together."""
-    batch: Batch = []
-    chars, previous = 0, ""
-    for row in rows:
+    starts, first_rows = [0], {}
+    count, chars, previous = 0, 0, ""
+    for count, row in enumerate(rows, 1):
+        index = count - 1
+        first = first_rows.setdefault(job.group(row), index) if job.group and isinstance(row, Row) else index
         repeats = isinstance(row, Row) and row.document == previous
-        if len(batch) == BATCH_ROWS or (chars >= BATCH_CHARS and not repeats):
-            yield batch
-            batch, chars = [], 0
-        if isinstance(row, Row):
-            if not repeats:
-                previous = row.document
-                chars += len(previous)
-            row = replace(row, document=previous, cells={})  # one copy of the document, and nothing else
-        batch.append(row)
-    if batch:
-        yield batch
+        if first < index:
+            del starts[bisect_right(starts, first) :]
+        elif index - starts[-1] >= job.batch_rows or (chars >= BATCH_CHARS and not repeats):
+            starts.append(index)
+            chars, repeats = 0, False
+        if isinstance(row, Row) and not repeats:
+            previous = row.document
+            chars += len(previous)
+    return [end - start for start, end in pairwise([*starts, count]) if end > start]
 
 
-def _judge_batch(job: Job, batch: Batch) -> list[Record]:
-    rows = [row for row in batch if isinstance(row, Row)]
-    results = iter(job.judge(rows) if rows else ())
-    records = []
-    for row in batch:
-        if isinstance(row, BadRow):
-            result = {"error": row.error}
-        elif "error" in (result := next(results)):
-            result = {"error": f"{row.place}: {result['error']}"}
-        records.append({"id": row.id, **result})
-    return records
+def judge_batch(job: Job, batch: Rows, progress: Progress) -> list[list[Record]]:
+    """Return each row's records, with its id, and with the place and the event of any error."""
+    seen: list[Row | BadRow] = []  # without their documents
+
+    def usable() -> Iterator[Row]:
+        previous = ""
+        for row in batch:
+            if isinstance(row, BadRow):
+                seen.append(replace(row, cells={}))
+            else:
+                seen.append(replace(row, document="", cells={}))
+                previous = (
+                    previous if row.document == previous else row.document
+                )  # one copy for all its events
+                yield replace(row, document=previous, cells={})
+
+    rows = usable()
+    first = next(rows, None)
+    answers = iter(list(job.judge(chain([first], rows), progress)) if first else ())
+    pages = {row.id: row.pages for row in seen if isinstance(row, Row) and row.pages}
+    results = []
+    for row in seen:
+        own: list[Record] = [{"error": row.error}] if isinstance(row, BadRow) else next(answers)
+        results.append([_complete(record, row) for record in own])
+    if pages:
+        _number_pages(results, pages)
+    return results
 
 
-def _to_stream(job: Job, total: int, stream: Path | None) -> int:
-    tally, bar = Tally(), ProgressBar(total)
-    with printer(stream, job.show) as show:
-        for batch in _batches(job.rows):
-            with bar:  # hidden while results are printed
-                records = _judge_batch(job, batch)
-                bar.advance(len(batch))
-            for row, record in zip(batch, tally.counting(records), strict=True):
-                show(record, row.document if isinstance(row, Row) else "")
-    return tally.report()
+def _complete(record: Record, row: Row | BadRow) -> Record:
+    if "error" not in record:
+        return {"id": row.id, **record}
+    error = row.error if isinstance(row, BadRow) else f"{row.place}: {record['error']}"
+    event = row.event or record.get("event")
+    return {"id": row.id, "event": event, "error": error} if event else {"id": row.id, "error": error}
 
 
-def _to_file(job: Job, sizes: list[int], output: Path, journal: Journal) -> int:
-    tally = Tally()
-    with journal.held():
-        try:
-            _judge_share(job, sizes, journal)
-            # The others leave with status 0, for a launcher stops all workers as soon as one fails.
-            if not journal.finish():
-                return 0
-            write_records(output, tally.counting(journal.records(len(sizes))), job.shape, journal.folder)
-        except BaseException as error:
-            if journal.keys():
-                error.add_note(f"finished rows are kept in {journal.folder}. Run the same command to resume")
-            elif journal.worker.world_size == 1:
-                journal.discard()
-            raise
-        journal.discard()
-    return tally.report()
-
-
-def _judge_share(job: Job, sizes: list[int], journal: Journal) -> None:
-    worker = journal.worker
-    share = [index for index in range(len(sizes)) if worker.owns(index)]
-    left = {index for index in share if not journal.has(index)}
-    total = sum(sizes[index] for index in share)
-    done = total - sum(sizes[index] for index in left)
-    if done:
-        say(f"resuming: {done:,} of {total:,} rows are judged already")
-    elif worker.rank == 0 and journal.keys() - {journal.key}:
-        say("starting afresh: the unfinished run had another input, model or setting")
-    with ProgressBar(total, done, wanted=worker.rank == 0) as bar:
-        for index, batch in enumerate(islice(_batches(job.rows), len(sizes))):
-            if index in left:
-                journal.save(index, _judge_batch(job, batch))
-                bar.advance(len(batch))
+def _number_pages(value: Any, pages: Mapping[str | int, tuple[int, ...]]) -> None:
+    """Give a page to all evidence from a PDF. Whatever has evidence also has its document's id."""
+    if isinstance(value, dict) and value.get("id") in pages and "evidence" in value:
+        starts = pages[value["id"]]
+        value["evidence"] = [
+            span | {"page": bisect_right(starts, span["start"])} for span in value["evidence"]
+        ]
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _number_pages(inner, pages)

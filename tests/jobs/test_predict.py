@@ -23,11 +23,11 @@ def test_one_record_a_row_in_order_with_errors_in_place(predict):
         f"id,event,document,label\na,e,It did not.,?\nb,e,\nc,{'e' * 101},d\nd,e,It did.\n"
     )
     result = predict("t.csv")
-    assert list(result.records[0]) == ["id", "event", "label", "scores", "evidence"]
+    assert list(result.records[0]) == ["id", "event", "label", "scores", "evidence", "cue", "said_by"]
     assert [record.get("label") for record in result.records] == ["CT-", None, None, "CT+"]
     assert result.records[1:3] == [
-        {"id": "b", "error": "line 3: the document is blank"},
-        {"id": "c", "error": "line 4: the event is too long"},
+        {"id": "b", "event": "e", "error": "line 3: the document is blank"},
+        {"id": "c", "event": "e" * 101, "error": "line 4: the event is too long"},
     ]
     assert result.status == 1 and "2 of 4 rows could not be judged" in result.err
     assert predict("t.csv", "-o", "out.xlsx").status == 1

@@ -12,11 +12,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ..disk import replacing
 from ..errors import HSANError
+from ..records import Record
+
+JOURNAL_VERSION = 2
+"""Part of every key, so that batches in another layout are judged again."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,11 @@ class Journal:
     key: str
     worker: Worker
 
+    @classmethod
+    def beside(cls, output: Path, key: str, worker: Worker) -> "Journal":
+        target = output.resolve()
+        return cls(target.with_name(f"{target.name}.hsan-partial"), key, worker)
+
     @contextmanager
     def held(self) -> Iterator[None]:
         """Take this worker's place in the job."""
@@ -65,16 +74,12 @@ class Journal:
         """Return the keys of all the jobs that have batches in the folder."""
         return {path.name.partition("-")[0] for path in self.folder.glob("*.json")}
 
-    def save(self, batch: int, records: list[dict[str, Any]]) -> None:
-        draft = self.folder / f"worker-{self.worker.rank}.draft"
-        with draft.open("w", encoding="ascii") as file:
-            json.dump(records, file)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(self._path(batch))
+    def save(self, batch: int, records: list[list[Record]]) -> None:
+        with replacing(self._path(batch)) as draft:
+            draft.write_text(json.dumps(records), encoding="ascii")
 
-    def records(self, batches: int) -> Iterator[dict[str, Any]]:
-        """Yield the records of all batches, in input order."""
+    def records(self, batches: int) -> Iterator[list[Record]]:
+        """Yield each row's records, in input order."""
         for batch in range(batches):
             path = self._path(batch)
             try:

@@ -56,7 +56,7 @@ def test_cells_read_as_excel_shows_them(tmp_path):
 def test_two_sheets_with_the_columns_need_a_choice(tmp_path):
     path = workbook(tmp_path / "t.xlsx", May=[list(TABLE), ROWS[0]], June=[list(TABLE), ROWS[1]])
     assert read(path, sheet="june") == ROWS[1:]
-    with pytest.raises(HSANError, match=r"'May', 'June' all have the columns.*--sheet"):
+    with pytest.raises(HSANError, match=r"'May', 'June' all have the columns\n.*--sheet"):
         read(path)
     with pytest.raises(HSANError, match="no sheet 'July'"):
         read(path, sheet="July")

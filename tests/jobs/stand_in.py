@@ -53,6 +53,8 @@ def judge(event, document):
         "label": label,
         "scores": {name: 0.6 if name == label else 0.1 for name in LABELS},
         "evidence": [{"start": 0, "end": len(text), "text": text, "score": 0.5}],
+        "cue": None,
+        "said_by": None,
     }
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from hsan.errors import HSANError
-from hsan.jobs.sharding import Journal, Worker
+from hsan.jobs.journal import Journal, Worker
 
 EVENTS = [f"e{number}" for number in range(200)]
 

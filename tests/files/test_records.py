@@ -18,7 +18,8 @@ SCORES = {"CT+": 0.0, "CT-": 0.7, "PS+": 0.15, "PS-": 0.1, "Uu": 0.05}
 
 def record(event="=1+1", text='港口\r\n"未"重开\x1b[2J'):
     evidence = [{"start": 0, "end": len(text), "text": text, "score": 0.9}]
-    return {"id": "007", "event": event, "label": "CT-", "scores": SCORES, "evidence": evidence}
+    spans = {"evidence": evidence, "cue": {"start": 0, "end": 1, "text": text[0]}, "said_by": None}
+    return {"id": "007", "event": event, "label": "CT-", "scores": SCORES, **spans}
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES)
