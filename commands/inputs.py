@@ -18,6 +18,7 @@ from ..files.table import is_table
 from ..jobs import Job, run_job
 from ..jobs.journal import Worker
 from ..jobs.running import Show
+from ..runtime.names import SHIPPED
 from .options import read_options, table_columns
 
 
@@ -83,6 +84,8 @@ def run_command(args: argparse.Namespace, job: Job, rows: Rows, show: Show) -> i
 
 
 def _identify(args: argparse.Namespace) -> str:
-    from ..runtime.folders import model_identity
+    from ..runtime.folders import find_model, model_identity
 
+    if args.model not in SHIPPED:  # so that the commit that is identified is the one that loads
+        args.model = find_model(args.model)
     return f"{model_identity(args.model)} {args.backend}"

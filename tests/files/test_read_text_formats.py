@@ -144,7 +144,11 @@ def test_quotes_in_unquoted_tsv_are_text(read):
         ("t.csv", "", "t.csv: there are no rows"),
         ("t.csv", "event,document\n", "there are no rows"),
         ("t.json", "[]", "there are no rows"),
-        ("t.csv", "Title\nevent;story\na;b\n", "no column 'document': found 'event', 'story'\nname the right"),
+        (
+            "t.csv",
+            "Title\nevent;story\na;b\n",
+            "no column 'document': found 'event', 'story'\nname the right",
+        ),
         ("t.csv", "event,document,Document\na,b,c\n", "more than one column is called 'document'"),
         ("t.json", '[\n{"event": "a", "document": "b"},\n{"event": }]', "line 3: broken JSON"),
         ("t.json", '[{"event": "a", "document": "b"}', "the list is not closed"),

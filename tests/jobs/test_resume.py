@@ -20,6 +20,7 @@ def interrupted(predict, stand_in, write_pairs):
     write_pairs(200)
     Path("out.jsonl").write_text("older")
     Path("model").mkdir()
+    Path("model/config.json").write_text('{"model_type": "hsan"}')
     Path("model/model.safetensors").write_text("weights")
     arguments = ["pairs.jsonl", "-o", "out.jsonl", "--model", "model"]
     stand_in.fail_at = "e130"
@@ -39,7 +40,7 @@ def test_finished_rows_are_not_judged_again(predict, stand_in, interrupted):
     assert not list(Path().glob("*partial"))
 
 
-@pytest.mark.parametrize("change", ["input", "weights", "--backend=torch", "--read-all", "--model=other"])
+@pytest.mark.parametrize("change", ["input", "weights", "--backend=torch", "--read-all", "--model=small"])
 def test_any_change_starts_afresh(predict, stand_in, interrupted, write_pairs, change):
     if change == "input":
         write_pairs(200, "It happened!")
