@@ -1,4 +1,4 @@
-"""The tagger: a small network over the backbone's lower layers, which marks all of a window's events at once."""
+"""The tagger: a small network over the backbone's lower layers, which marks a window's events at once."""
 
 import copy
 from typing import NamedTuple
@@ -22,7 +22,7 @@ _MASKED = -1e4
 
 
 class Tags(NamedTuple):
-    """What the tagger says of each token. All but `word_logits` mean something only where an event word starts.
+    """What the tagger says of each token. Only `word_logits` means anything where no event word starts.
 
     Attributes:
         word_logits: (batch, token, one of `WORD_TAGS`).
