@@ -7,7 +7,7 @@ from .errors import HSANError
 FORMAT_VERSION = 2
 """Of models, checkpoints and training reports."""
 
-_ABSENT_FROM_FORMAT_1 = {"use_attribution": False}
+ABSENT_FROM_FORMAT_1 = {"use_attribution": False}
 
 # Format 1 did not record its tokenizer. These are the shipped backbones', by the digest of their weights.
 _TOKENIZER_DIGESTS = {
@@ -34,5 +34,5 @@ def upgrade_hsan_config(settings: dict[str, Any]) -> dict[str, Any]:
     check_format(version)
     if version == 1:
         tokenizer = _TOKENIZER_DIGESTS.get(settings.get("backbone_digest", ""))
-        settings = _ABSENT_FROM_FORMAT_1 | {"tokenizer_digest": tokenizer} | settings
+        settings = ABSENT_FROM_FORMAT_1 | {"tokenizer_digest": tokenizer} | settings
     return settings | {"format_version": FORMAT_VERSION}

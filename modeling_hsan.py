@@ -108,6 +108,8 @@ class HSANModel(PreTrainedModel, Predictor):
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
+        if isinstance(module, nn.Linear) and self.config.format_version == 1:
+            return  # format 1 started every linear map alike, and its checkpoints need that start again
         if isinstance(module, NearZeroLinear):
             init.normal_(module.weight, std=1e-3)
         elif isinstance(module, XavierLinear):

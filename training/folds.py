@@ -49,11 +49,12 @@ def cross_validate(recipe: Recipe | TrucidatorRecipe, output_dir: Path, folds: i
         rows = load_rows(recipe.target.data, recipe.data_dir, recipe.seed)
     rows = learnable(rows) if isinstance(recipe, TrucidatorRecipe) else rows
     parts, path = assign_folds(rows, folds, recipe.seed), output_dir / "folds.json"
-    report = {"format_version": FORMAT_VERSION, "identity": [identity(recipe, (rows, [])), folds], "runs": {}}
+    known = identity(recipe, (rows, []))
+    report = {"format_version": FORMAT_VERSION, "identity": [known.current, folds], "runs": {}}
     if path.exists():
         stored = json.loads(path.read_bytes())
         check_format(stored["format_version"])
-        if stored["identity"] != report["identity"]:
+        if stored["identity"] not in ([each, folds] for each in known.recorded_as(stored["format_version"])):
             raise HSANError(f"{path} comes from other settings or data: choose a new output folder")
         report = stored
     runs = report["runs"]

@@ -67,7 +67,7 @@ class Trainer:
         model.to(self.device)
         path = self.output_dir / "checkpoints" / f"{task.name}.pt"
         state = Checkpoint.open(path, task.identity)
-        model.load_state_dict(state.weights, strict=False)
+        state.restore(model)
         if state.step:
             self.log(
                 f"{task.name}: " + ("already trained" if state.finished else f"resuming at step {state.step}")

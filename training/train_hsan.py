@@ -10,7 +10,7 @@ from ..runtime.storage import save_adapter
 from .data import Splits, load_rows, load_splits
 from .examples import check_row
 from .loop import Trainer
-from .model_setup import initial_model
+from .migration import starting_model
 from .outputs import check_output, write_report
 from .recipe import Recipe, check_config
 from .stages import calibrate, source_task, target_task
@@ -28,7 +28,7 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         _, calibration = splits["target"]
         if recipe.calibration is not None:
             calibration = load_rows(recipe.calibration, recipe.data_dir, seed=0)
-        model = initial_model(recipe)
+        model = starting_model(recipe, output_dir)
     for row in calibration:
         check_row(model.processor, row)
     as_adapter = _saves_adapter(recipe, model)

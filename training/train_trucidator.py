@@ -17,7 +17,7 @@ from ..labels import LABELS, OPPOSITE
 from ..modeling_trucidator import READER, TrucidatorModel, TrucidatorOutput
 from ..runtime.backbones import quietly
 from ..runtime.backends import open_backend
-from ..runtime.folders import find_model, model_identity
+from ..runtime.folders import find_model
 from .clusters import LabelledCluster, agreeing_clusters, labelled_clusters, learnable, read_articles, thinned
 from .data import Splits, load_rows, load_splits
 from .loop import Task, Trainer
@@ -46,7 +46,7 @@ def train_trucidator(
     read = partial(trainer.map, partial(read_articles, reader))
     clusters, validation = (labelled_clusters(read(rows), rows, reader, config) for rows in (train, held))
     clusters += agreeing_clusters(read(agreeing), agreeing, recipe.seed)
-    fingerprint = [identity(recipe, (train + agreeing, held)), model_identity(folder)]
+    fingerprint = identity(recipe, (train + agreeing, held), reader=folder)
     model, history = fit(trainer, recipe, config, clusters, validation, fingerprint)
 
     if trainer.accelerator.is_main_process:
