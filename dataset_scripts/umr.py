@@ -40,6 +40,9 @@ class UmrBuilder(CorpusBuilder):
     def read(self, source: Source) -> Iterator[CorpusRow]:
         content = source.paths[0].read_text(encoding="utf-8-sig")
         name = Path(source.name).stem
+        if not (stances := _author_labels(content)):  # such as upstream's 0025, whose graph is broken too
+            self.report("files left out, as they have no author edge", name)
+            return
         text = Text()
         homes = {}
         for sentence in _sentences(content):
@@ -48,7 +51,7 @@ class UmrBuilder(CorpusBuilder):
         document = str(text)
 
         mentions = defaultdict(list)
-        for variable, labels in _author_labels(content).items():
+        for variable, labels in stances.items():
             row_id = f"{name}-{variable}"
             if len(labels) > 1 or (label := labels.pop()) is None or variable not in homes:
                 self.report("edges left out, as they give no one label to a node of the graph", row_id)

@@ -1,6 +1,7 @@
 import penman
 import pytest
 
+from hsan import HSANError
 from hsan.dataset_scripts import load_corpus
 from hsan.dataset_scripts.umr_clauses import NoClause, Sentence
 
@@ -53,6 +54,17 @@ def test_rows_have_clauses_without_their_cues(data, write):
         ("港口关闭", "PS+", [{"start": 8, "end": 15}]),
     ]
     assert (rows[1]["document"], rows[1]["cluster"]) == ("老王没有卖那船。港口可能关闭。", "chinese_umr-0001")
+
+
+def test_a_broken_graph_matters_only_in_a_file_with_author_edges(data, write, caplog):
+    broken = FILE.replace(":ARG1 (s2x2 / 港口)", ":ARG1 (((")
+    write("umr_chinese/chinese_umr-0001.umr", FILE)
+    write("umr_chinese/chinese_umr-0025.umr", broken.replace("(author", "(s1p"))
+    assert load_corpus("umr_chinese", data)["test"]["event"] == ["老王卖那船", "港口关闭"]
+    assert "no author edge (1): chinese_umr-0025" in caplog.text
+    write("umr_chinese/chinese_umr-0025.umr", broken)
+    with pytest.raises(HSANError, match=r"0025\.umr: sentence 2: broken graph"):
+        load_corpus("umr_chinese", data)
 
 
 def test_a_stance_that_is_contradicted_is_left_out(data, write, caplog):
