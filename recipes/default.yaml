@@ -1,59 +1,60 @@
-# The shipped default model, for English and Chinese.
+# The shipped default model, for English, Chinese, Spanish, French and German.
 backbone: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7
-backbone_dropout: false  # so few passes do not overfit, and dropout is slow on a CPU
+backbone_dropout: false  # one pass does not overfit, and dropout is slow on a CPU
 tuning: lora
+config: {languages: [en, zh, es, fr, de]}
 
 source:
   data:
-    - {corpus: squad, split: validation, limit: 320}
-    - {corpus: cmrc2018, split: validation, limit: 320}
-  passage_tokens: 64
+    - {corpus: squad, split: validation, limit: 2000}
+    - {corpus: cmrc2018, split: validation, limit: 1400}
+  validation:
+    - {corpus: xquad, split: test, options: {language: zh}, limit: 100}
+  passage_tokens: 56
   backbone_layers: 0  # keeps what the backbone knows of entailment
-  learning_rate: 5.0e-4
+  batch_size: 8
+  learning_rate: 1.0e-3
+  spectral_learning_rate: 2.0e-2
 
 target:
   data:
-    - {corpus: written, options: {batch: first, kind: news}}
-    - {corpus: written, options: {batch: first, kind: news, language: en, events: main}}
-    - {corpus: written, options: {batch: first, kind: hard}}
-    - {corpus: written, options: {batch: first, kind: late}, limit: 800}
-    - {corpus: real, options: {batch: first}}
-    - {corpus: edited, limit: 240}
-    - {corpus: rumour_headlines, limit: 500}
+    # Real text, model-labelled
+    - {corpus: real, options: {wording: text}}
+    - {corpus: real, options: {batch: third, wording: own}}
+    - {corpus: real, options: {batch: third, wording: foreign}, limit: 2000}
+    - {corpus: parallel, limit: 2400}
+    # Real text, labelled by people
+    - {corpus: chef, labels: [CT+, CT-], limit: 2600}
+    - {corpus: guokr, labels: [CT+, CT-], limit: 700}
+    - {corpus: wice}
     - {corpus: rumours_cued}
+    - {corpus: rumours_cued, options: {wording: own}, limit: 600}
+    - {corpus: rumours_cued, options: {wording: foreign}, limit: 400}
+    - {corpus: rumour_headlines, limit: 800}
+    # Written text
+    - {corpus: frames}
+    - {corpus: written, options: {kind: hard}, limit: 4500}
+    - {corpus: written, options: {kind: late}, limit: 700}
   validation:
-    - {corpus: written, split: validation, options: {batch: first}, limit: 160}
-    - {corpus: real, split: validation, limit: 80}
-  passage_tokens: 96
-  lowercase: 0.08
-  backbone_layers: 8
-  backbone_learning_rate: 4.0e-4
-  learning_rate: 5.0e-4
-  distillation: 0.05
-  evidence_weight: 0.3
-  validate_every: 300
-  checkpoint_every: 20
-
-# The second batch, on longer passages, with part of the first again.
-refinement:
-  data:
-    - {corpus: written, options: {batch: second}}
-    - {corpus: real, options: {batch: second}}
-    - {corpus: written, options: {batch: first, kind: hard}, limit: 2600}
-    - {corpus: written, options: {batch: first, kind: late}, limit: 900}
-    - {corpus: written, options: {batch: first, kind: news}, limit: 500}
-    - {corpus: real, options: {batch: first}, limit: 700}
-    - {corpus: rumours_cued, limit: 400}
+    - {corpus: real, split: validation, options: {batch: third}, limit: 200}
+    - {corpus: frames, split: validation, limit: 100}
   passage_tokens: 160
-  lowercase: 0.08
-  backbone_layers: 8
-  backbone_learning_rate: 3.0e-4
-  learning_rate: 3.0e-4
-  distillation: 0.02
-  evidence_weight: 0.3
-  checkpoint_every: 20
+  min_passage_tokens: 48
+  unrelated: 0.03
+  lowercase: 0.04
+  backbone_layers: 6  # the tagger reads the layers below
+  batch_size: 12
+  backbone_learning_rate: 5.0e-4
+  learning_rate: 7.0e-4
+  spectral_learning_rate: 1.0e-2
+  warmup: 0.04
+  distillation: 0.3
+  source_path_weight: 0.2
+  evidence_weight: 0.2
+  attribution_weight: 0.2
+  checkpoint_every: 100
 
 calibration:
-  - {corpus: written, split: validation, options: {kind: article}}
-  - {corpus: written, split: validation, options: {kind: hard}, limit: 300}
-  - {corpus: real, split: validation, limit: 150}
+  - {corpus: real, split: validation, options: {batch: third}, limit: 400}
+  - {corpus: rumours, split: validation, limit: 200}
+  - {corpus: chef, split: validation, labels: [CT+, CT-], limit: 100}

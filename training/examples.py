@@ -3,18 +3,25 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import torch
 
 from ..dataset_scripts.features import CorpusRow
 from ..encoding_hsan import Encoding
 from ..errors import HSANError
-from ..labels import LABELS
+from ..labels import LABELS, ROLES
 from ..processing_hsan import HSANProcessor
 from ..prompts_hsan import with_options
+from ..text_document import Document
 from ..text_sentences import Span
+from .data import group_of
 from .losses import IGNORED
 from .recipe import HSANStage, TargetStage
+
+_UNKNOWN = (IGNORED, IGNORED)
+_NOWHERE = (0, 0)  # the first token
+_INDEXED_DOCUMENTS = 4096
 
 
 @dataclass
@@ -23,12 +30,14 @@ class Example:
     Attributes:
         answer: The right choice for the start and for the end: two tokens, or one option twice.
         evidence: The first and last token of each span that the span layer should find, if they are known.
+        roles: The first and last token of the cue, and of the speaker.
         teacher_scores: Another model's scores for the five labels, to distil from.
     """
 
     encoding: Encoding
     answer: Span
     evidence: list[Span] = field(default_factory=list)
+    roles: Sequence[Span] = (_UNKNOWN,) * len(ROLES)
     teacher_scores: list[float] | None = None
 
     def __len__(self) -> int:
@@ -36,12 +45,13 @@ class Example:
 
 
 def collate(processor: HSANProcessor, examples: Sequence[Example], device: torch.device) -> tuple[dict, dict]:
-    """The model's arguments, and the answers and evidence as tensors."""
+    """The model's arguments, and the answers, evidence and roles as tensors."""
     inputs = processor.collate([example.encoding for example in examples])
-    unknown = [(IGNORED, IGNORED)] * processor.config.num_spans
+    unknown = [_UNKNOWN] * processor.config.num_spans
     gold = {
         "answer": [example.answer for example in examples],
         "evidence": [example.evidence or unknown for example in examples],
+        "roles": [example.roles for example in examples],
     }
     return (
         {name: torch.as_tensor(value, device=device) for name, value in inputs.items()},
@@ -68,28 +78,50 @@ def source_examples(
 def target_examples(
     processor: HSANProcessor, rows: Sequence[CorpusRow], stage: TargetStage, seed: int
 ) -> list[Example]:
-    rng = random.Random(seed)
+    """Factuality, on the passage that prediction would read, to which the gold evidence is added."""
+    rng, index = random.Random(seed), lru_cache(_INDEXED_DOCUMENTS)(processor.index)
     examples = []
     for row in rows:
         check_row(processor, row)
         event, text = row["event"], row["document"]
         if rng.random() < stage.lowercase and len(text.lower()) == len(text):
             event, text = rng.choice((event, event.lower())), text.lower()
-        document = processor.index(text)
+        document = index(text)
         gold = [
             i for span in row.get("evidence") or [] for i in document.overlapping(span["start"], span["end"])
         ]
         budget = processor.budget(event, stage.passage_tokens)
-        sentences = document.select(document.relevance(event), budget, required=gold[:1])
+        if stage.min_passage_tokens and (gold or row["label"] == "Uu"):
+            budget = rng.randint(min(stage.min_passage_tokens, budget), budget)
+        sentences = document.select(document.relevance(event), budget, required=gold[:2])
         encoding = processor.encode_passage(event, document, sentences)
 
         found = [encoding.sentences.get(index, (0, 0)) for index in gold]
         spans = [(start, end - 1) for start, end in found if end]
         if not gold and row["label"] == "Uu":
-            spans = [(0, 0)]
+            spans = [_NOWHERE]
         spans = (spans + spans[-1:] * processor.config.num_spans)[: processor.config.num_spans]
-        examples.append(Example(encoding, (LABELS.index(row["label"]),) * 2, spans))
+        roles = [_role_tokens(row.get(role), encoding, document) for role in ROLES]
+        examples.append(Example(encoding, (LABELS.index(row["label"]),) * 2, spans, roles))
     return examples
+
+
+def unrelated_pairs(rows: Sequence[CorpusRow], share: float, seed: int) -> list[CorpusRow]:
+    """A `share` of the rows' events, each with the document of a row from another group, as Uu."""
+    rng = random.Random(seed)
+    pairs = (rng.choices(rows, k=2) for _ in range(round(share * len(rows))))
+    return [
+        {"id": first.get("id"), "event": first["event"], "document": second["document"], "label": "Uu"}
+        for first, second in pairs
+        if group_of(first) != group_of(second) and first["event"] != second["event"]
+    ]
+
+
+def _role_tokens(spans: list[dict[str, int]] | None, encoding: Encoding, document: Document) -> Span:
+    if not spans:
+        return _UNKNOWN if spans is None else _NOWHERE
+    start, end = encoding.tokens_in_document(document, spans[0]["start"], spans[0]["end"])
+    return (start, end - 1) if end else _UNKNOWN
 
 
 def check_row(processor: HSANProcessor, row: CorpusRow) -> None:

@@ -12,6 +12,7 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 from torch import Tensor, nn
 from tqdm.auto import tqdm
+from transformers import get_linear_schedule_with_warmup
 
 from ..runtime.hardware import has_native_bfloat16
 from .checkpoint import Checkpoint
@@ -47,7 +48,7 @@ class Trainer:
 
     def __init__(self, recipe: BaseRecipe, output_dir: Path) -> None:
         self.seed, self.output_dir = recipe.seed, output_dir
-        self.accelerator = Accelerator()
+        self.accelerator = Accelerator(mixed_precision="no")  # the recipe decides, not `accelerate config`
         self.device = self.accelerator.device
         native = has_native_bfloat16(self.device.type)
         self.bfloat16 = recipe.precision == "bfloat16" or (recipe.precision == "auto" and native)
@@ -88,6 +89,10 @@ class Trainer:
             plan_batches(task.examples, stage.batch_size, f"{self.seed}/{n}") for n in range(stage.epochs)
         ]
         batches = [batch for epoch in epochs for batch in epoch][: stage.max_steps]
+        for group in optimizer.param_groups:
+            group["initial_lr"] = group["peak"]
+        warmup = int(stage.warmup * len(batches))
+        schedule = get_linear_schedule_with_warmup(optimizer, warmup, len(batches), last_epoch=state.step - 1)
         self.log(
             f"{task.name}: {len(task.examples):,} examples, {len(batches):,} steps, "
             f"{sum(value.numel() for value in trained.values()):,} parameters, "
@@ -98,13 +103,12 @@ class Trainer:
         bar = tqdm(desc=task.name, total=len(batches), initial=state.step, disable=hidden)
         losses, frozen = [], FrozenInBfloat16(model, enabled=self.bfloat16)
         while not state.finished:
-            for group in optimizer.param_groups:
-                group["lr"] = group["peak"] * _schedule(state.step, len(batches), stage.warmup)
             wrapped.train()
             with frozen:
                 losses.append(self._backward(wrapped, task, batches[state.step], state.step))
             nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimizer.step()
+            schedule.step()
             optimizer.zero_grad()
             state.step += 1
             state.finished = state.step == len(batches)
@@ -135,7 +139,7 @@ class Trainer:
         rank, world = self.accelerator.process_index, self.accelerator.num_processes
         torch.manual_seed(random.Random(f"{self.seed}/{task.name}/{step}/{rank}").getrandbits(63))
         share = batch[rank::world]
-        with autocast(self.device, self.bfloat16):
+        with autocast(model, self.device, self.bfloat16):
             loss = task.loss(model, [task.examples[index] for index in share or batch[:1]])
         self.accelerator.backward(loss * len(share) * world / len(batch))
         return loss.item()
@@ -176,16 +180,12 @@ def _optimizer(trained: dict[str, nn.Parameter], stage: Stage) -> torch.optim.Ad
     groups: dict[tuple[float, float], list[nn.Parameter]] = {}
     for name, value in trained.items():
         rate = stage.backbone_learning_rate if "backbone" in name.split(".") else stage.learning_rate
+        if name.endswith("spectral.filter"):
+            rate = stage.spectral_learning_rate or rate
         groups.setdefault((rate, stage.weight_decay if value.ndim > 1 else 0.0), []).append(value)
     return torch.optim.AdamW(
         [{"params": values, "peak": rate, "weight_decay": decay} for (rate, decay), values in groups.items()]
     )
-
-
-def _schedule(step: int, steps: int, warmup: float) -> float:
-    """The share of the peak learning rate: up linearly, then down linearly."""
-    rise = max(1.0, warmup * steps)
-    return min(1.0, (step + 1) / rise, (steps - step) / max(1.0, steps - rise))
 
 
 def _snapshot(trained: dict[str, nn.Parameter]) -> dict[str, Tensor]:

@@ -25,9 +25,9 @@ def imitation_loss(logits: Tensor, scores: Tensor) -> Tensor:
     return F.cross_entropy(logits.float(), scores)
 
 
-def evidence_loss(span_logits: Tensor, evidence: Tensor) -> Tensor:
-    """Cross-entropy of each span's start and end. A row whose evidence is unknown adds nothing."""
-    return F.cross_entropy(span_logits.float(), evidence, ignore_index=IGNORED, reduction="none").mean()
+def span_loss(span_logits: Tensor, spans: Tensor) -> Tensor:
+    """Cross-entropy of each span's start and end. A span that is unknown adds nothing."""
+    return F.cross_entropy(span_logits.float(), spans, ignore_index=IGNORED, reduction="none").mean()
 
 
 def _weigh(losses: Tensor, epsilon: float) -> Tensor:

@@ -1,18 +1,26 @@
-"""Training in bfloat16, without two of its costs on a CPU."""
+"""Training in bfloat16, without its usual costs on a CPU."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
 import torch
+from peft.helpers import disable_input_dtype_casting
 from torch import nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 @contextmanager
-def autocast(device: torch.device, enabled: bool) -> Iterator[None]:
-    """On a CPU it takes plain attention, for the fused kind has a slow backward pass in bfloat16."""
+def autocast(model: nn.Module, device: torch.device, enabled: bool) -> Iterator[None]:
+    """On a CPU it takes plain attention, for the fused kind has a slow backward pass in bfloat16.
+
+    LoRA is kept from casting its input to float32, which autocast would only cast back.
+    """
     attention = sdpa_kernel(SDPBackend.MATH) if enabled and device.type == "cpu" else nullcontext()
-    with torch.autocast(device.type, torch.bfloat16, enabled=enabled), attention:
+    with (
+        torch.autocast(device.type, torch.bfloat16, enabled=enabled),
+        attention,
+        disable_input_dtype_casting(model, enabled),
+    ):
         yield
 
 

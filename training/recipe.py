@@ -52,6 +52,7 @@ class Stage(Strict):
     batch_size: PositiveInt = 16  # over all processes together
     learning_rate: PositiveFloat = 3e-4  # of everything but the backbone
     backbone_learning_rate: PositiveFloat = 2e-5  # of the backbone, or of its LoRA
+    spectral_learning_rate: PositiveFloat | None = None  # of the spectral filters, if not `learning_rate`
     backbone_layers: NonNegativeInt | None = None  # N_ft: train only this many top layers
     warmup: float = Field(0.06, ge=0, le=1)
     weight_decay: NonNegativeFloat = 0.01
@@ -69,6 +70,10 @@ class TargetStage(HSANStage):
     distillation: NonNegativeFloat = 1.0  # the weight of the KL terms of Eq. 18, 19 and 23
     temperature: PositiveFloat = 2.0  # T
     evidence_weight: NonNegativeFloat = 0.5  # of the span layer's loss, where rows have evidence
+    attribution_weight: NonNegativeFloat = 0.2  # of the loss on the cue and the speaker, where rows have them
+    source_path_weight: NonNegativeFloat = 0.0  # of the source path's own loss, which keeps it a good teacher
+    min_passage_tokens: PositiveInt | None = None  # rows with evidence get passages from this size upwards
+    unrelated: float = Field(0.0, ge=0, le=1)  # the share of events that also meet another document, as Uu
     teacher: str | None = None  # a trained HSAN whose scores are half of each row's answer
     lowercase: float = Field(0.0, ge=0, le=1)  # the share of rows to lower-case
 

@@ -16,9 +16,9 @@ from ..records import Record
 from ..runtime.loading import load
 from .calibration import fit_calibration
 from .data import Splits
-from .examples import Example, check_row, collate, source_examples, target_examples
+from .examples import Example, check_row, collate, source_examples, target_examples, unrelated_pairs
 from .loop import Task, Trainer
-from .losses import answer_loss, distillation_loss, evidence_loss, imitation_loss
+from .losses import answer_loss, distillation_loss, imitation_loss, span_loss
 from .outputs import identity
 from .recipe import HSANStage, Recipe
 
@@ -71,8 +71,13 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
                 output.answer_logits, output.teacher_logits, stage.temperature, stage.epsilon
             )
             total = total + stage.distillation * divergence
+            total = total + stage.source_path_weight * answer_loss(
+                output.teacher_logits, gold["answer"], stage.epsilon
+            )
         if output.span_logits is not None:
-            total = total + stage.evidence_weight * evidence_loss(output.span_logits, gold["evidence"])
+            total = total + stage.evidence_weight * span_loss(output.span_logits, gold["evidence"])
+        if output.attribution_logits is not None:
+            total = total + stage.attribution_weight * span_loss(output.attribution_logits, gold["roles"])
         return total
 
     def validate() -> dict[str, float]:
@@ -80,6 +85,7 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
         scores = defi_scores(labels, [row["label"] for row in held])
         return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
 
+    train = [*train, *unrelated_pairs(train, stage.unrelated, recipe.seed)]
     examples = target_examples(model.processor, train, stage, recipe.seed)
     if stage.teacher:
         trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
