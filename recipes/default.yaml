@@ -8,8 +8,7 @@ source:
   data:
     - {corpus: squad, split: validation, limit: 2000}
     - {corpus: cmrc2018, split: validation, limit: 1400}
-  validation:
-    - {corpus: xquad, split: test, options: {language: zh}, limit: 100}
+  holdout: 0.03
   passage_tokens: 56
   backbone_layers: 0  # keeps what the backbone knows of entailment
   batch_size: 8

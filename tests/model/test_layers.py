@@ -13,7 +13,7 @@ from hsan import HSANConfig
 from hsan.deberta_hsan import ShortRangeAttention, shorten_attention
 from hsan.layers_hsan import HyGAT, SelfAttention, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
 from hsan.runtime.onnx_deberta import FixedAttention, fix_attention
-from hsan.training.losses import IGNORED, answer_loss, distillation_loss, evidence_loss
+from hsan.training.losses import IGNORED, answer_loss, distillation_loss, span_loss
 
 MASK = torch.tensor([[1.0, 1, 1, 1, 1, 0, 0]])
 CONTEXT = torch.tensor([[0.0, 0, 1, 1, 1, 0, 0]])
@@ -112,7 +112,7 @@ def test_losses_are_equations_17_to_23():
     end = 0.2 * math.log(0.2 / 0.4) + 0.8 * math.log(0.8 / 0.6)
     divergence = distillation_loss(2 * student, 2 * teacher, temperature=2, epsilon=0.25)
     assert divergence.item() == pytest.approx(0.25 * start + 0.75 * end, rel=1e-4)
-    assert evidence_loss(torch.randn(1, 4, 2, 2), torch.full((1, 2, 2), IGNORED)) == 0
+    assert span_loss(torch.randn(1, 4, 2, 2), torch.full((1, 2, 2), IGNORED)) == 0
 
 
 @pytest.mark.parametrize("length", [3, 9, 40, 70])
