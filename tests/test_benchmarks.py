@@ -4,7 +4,8 @@ import pytest
 
 from hsan import HSANConfig
 from hsan.benchmarks import crosscheck
-from hsan.benchmarks.quality import buried, tokenised, without_headline
+from hsan.benchmarks.parts import without
+from hsan.benchmarks.quality import buried, role_f1, without_first_line
 from hsan.benchmarks.study import STUDIES, read_study
 from hsan.training.recipe import check_config
 
@@ -12,6 +13,8 @@ ROW = {
     "event": "The port opens",
     "document": "Port opens\nIt's open, they said.",
     "evidence": [{"start": 11, "end": 32}, {"start": 0, "end": 10}],
+    "cue": [],
+    "said_by": [{"start": 22, "end": 26}],
 }
 
 
@@ -20,11 +23,23 @@ def quoted(row):
 
 
 def test_harder_articles_keep_their_evidence():
-    assert quoted(without_headline(ROW)) == ["It's open, they said."]
-    (long,) = buried([ROW], ["Other news of the day."])
+    assert quoted(without_first_line(ROW)) == ["It's open, they said."]
+    (long,) = buried([ROW], None)
     assert quoted(long) == quoted(ROW)
-    assert 3000 <= len(long["document"].split()) < 4000
-    assert tokenised(ROW)["document"] == "port opens\nit 's open , they said ."
+    assert 1600 <= len(long["document"].split()) < 2200
+
+
+def test_a_speaker_is_right_by_overlap_and_an_unknown_one_does_not_count():
+    found = [{"said_by": {"start": 24, "end": 31}}, {"said_by": None}, {"said_by": {"start": 0, "end": 4}}]
+    assert role_f1([ROW, ROW, ROW | {"said_by": None}], found, "said_by") == pytest.approx(2 / 3)
+
+
+def test_a_part_is_switched_off_and_back_on(make_tiny):
+    model = make_tiny()
+    before = model.predict(ROW["event"], ROW["document"])["scores"]
+    with without(model, ("attention", "hygat")):
+        assert model.predict(ROW["event"], ROW["document"])["scores"] != before
+    assert model.predict(ROW["event"], ROW["document"])["scores"] == before
 
 
 def test_a_method_is_right_when_it_calls_false_exactly_the_false_claims():
