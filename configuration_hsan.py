@@ -23,7 +23,7 @@ class HSANConfig(PreTrainedConfig):
         backbone_name: Where the backbone comes from: a Hub id or a folder.
         backbone_digest, tokenizer_digest: Identify the weights and the vocabulary that the adapters were
             trained over.
-        languages: What the model reads, of "en" and "zh". Chinese is refused unless "zh" is listed.
+        languages: What the model was trained on. If all are of en, es, fr and de, it refuses other text.
         head: "ext" points at the answer's first and last token (Eq. 15, 16); "mch" scores options (Eq. 21).
         prompt: "paper" asks the paper's question, with the five options in it. "pair" feeds (document, event)
             as an NLI backbone knows it, and the options enter after the backbone as learnt states.

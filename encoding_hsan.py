@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,12 +10,16 @@ import tokenizers
 
 from .errors import HSANError
 from .prompts_hsan import factuality_question
+from .text_cleaning import clean
+from .text_languages import NAMES, SAMPLE_CHARS, reads_anything, script_of, unread_language
 from .text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
 from .text_passages import Document
-from .text_sentences import Span, is_blank, language_of, tidy, whole_words
+from .text_sentences import Span, is_blank, tidy, whole_words
 
 if TYPE_CHECKING:
     from .configuration_hsan import HSANConfig
+
+_MARKUP_SAMPLE = 300_000  # characters: enough to get past the scripts and styles of a web page
 
 
 @dataclass
@@ -58,8 +63,7 @@ class Encoding:
         start = min(max(0, self.offsets[first - self.context[0], 0] - shift), len(sentence) - 1)
         end = min(self.offsets[last - self.context[0], 1] - shift, len(sentence))
         start, end = whole_words(sentence, int(start), int(max(end, start + 1)))
-        offsets = document.offsets(index)
-        return int(offsets[start]), int(offsets[end - 1]) + 1
+        return document.locate(index, start, end)
 
 
 class InputEncoder:
@@ -90,21 +94,26 @@ class InputEncoder:
                 )
             if is_blank(text):
                 raise HSANError(f"the {name} is blank")
-            if "zh" not in self.config.languages and language_of(text) == "zh":
-                raise HSANError(
-                    f"the {name} is in Chinese, and this model reads only English: use the default"
-                )
-        if (tokens := self.count_tokens(tidy(event))) > self.config.max_event_tokens:
+            self.check_language(name, text)
+        if is_blank(event := tidy(event)):
+            raise HSANError("the event has no words, only markup or a URL")
+        if (tokens := self.count_tokens(event)) > self.config.max_event_tokens:
             raise HSANError(
                 f"the event is too long: {tokens} tokens, and this model's limit is "
                 f"{self.config.max_event_tokens}; state it in one short clause"
             )
 
+    def check_language(self, name: str, text: str) -> None:
+        """Raise an error if `text` is surely in a language that the model cannot read."""
+        languages = tuple(self.config.languages)
+        if not reads_anything(languages) and (found := _unread_language(text[:_MARKUP_SAMPLE], languages)):
+            read = " and ".join(NAMES[code] for code in languages)
+            raise HSANError(f"the {name} is in {found}, and this model reads only {read}: use the default")
+
     def index(self, text: str) -> Document:
-        document = Document(text, self.count_tokens)
-        if not len(document):
+        if is_blank(text):
             raise HSANError("the document is blank")
-        return document
+        return Document(text, self.count_tokens)
 
     def budget(self, event: str, passage_tokens: int | None = None) -> int:
         """The tokens that a passage may take beside the question about `event`."""
@@ -186,9 +195,14 @@ def _token_range(offsets: np.ndarray, start: int, end: int, first_token: int) ->
     return (int(hits[0]), int(hits[-1]) + 1) if len(hits) else (0, 0)
 
 
+@lru_cache(maxsize=4)  # a document is checked with each of its events
+def _unread_language(text: str, languages: tuple[str, ...]) -> str | None:
+    return unread_language(clean(text).text if "<" in text[:SAMPLE_CHARS] else text, languages)
+
+
 def _separator(sentence: str) -> str:
     """What follows a sentence in a passage. A headline gets the full stop that it lacks."""
-    chinese = language_of(sentence) == "zh"
+    unspaced = script_of(sentence) == "Han"
     if sentence[-1:].isalnum():
-        return "。" if chinese else ". "
-    return "" if chinese else " "
+        return "。" if unspaced else ". "
+    return "" if unspaced else " "

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from .labels import LABELS
-from .text_sentences import Span, language_of
+from .text_languages import script_of
+from .text_sentences import Span
 
 _ORDER = ("Uu", "PS-", "CT-", "PS+", "CT+")  # as the paper asks them
 _OPTIONS = {
@@ -23,6 +24,11 @@ _EXT = {
 _MCH = {"en": "What is the factuality of the event “{}”?", "zh": "事件“{}”的事实性是什么？"}
 
 
+def prompt_language(text: str) -> str:
+    """The language in which to ask about `text`. The papers' prompts come in English and Chinese only."""
+    return "zh" if script_of(text) == "Han" else "en"
+
+
 def with_options(question: str, options: Sequence[str], separators: Sequence[str]) -> tuple[str, list[Span]]:
     """Append each option after its separator. Offsets come from the appending, so no wording can mislead."""
     spans = []
@@ -33,8 +39,8 @@ def with_options(question: str, options: Sequence[str], separators: Sequence[str
 
 
 def factuality_question(event: str, head: str, sep_token: str) -> tuple[str, list[Span]]:
-    """The question about `event` in its own language, and the span of each label's option, in label order."""
-    language = language_of(event)
+    """The question about `event` and the span of each label's option, in label order."""
+    language = prompt_language(event)
     if head == "ext":
         opening, separators, closing = _EXT[language]
     else:

@@ -19,14 +19,15 @@ _INVISIBLE = (
     r"\U000e0000-\U000e01ef"
 )
 _BLANK = r"\u115f\u1160\u2800\u3164\uffa0"
-_STYLED = r"\ufb00-\ufb06\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\U0001d400-\U0001d7ff"  # ligatures, wide, bold
+_FULL_WIDTH = r"\uff10-\uff19\uff21-\uff3a\uff41-\uff5a"
+_STYLED = rf"\ufb00-\ufb06{_FULL_WIDTH}\U0001d400-\U0001d7ff"  # with ligatures and mathematical bold
 _ACCENT = r"\u0300-\u036f\u3099\u309a"
 
 _UNUSUAL = re.compile(rf"[{_ZERO_WIDTH}{_INVISIBLE}{_BLANK}{_STYLED}{_ACCENT}\ufe00-\ufe0f]")
 _CONTROLS = bytes([*range(9), *range(14, 32), 127])
 _UNSEEN = re.compile(rf"\xad[ \t]*+\r?\n[ \t]*+|[{_INVISIBLE}]|[\ufe00-\ufe0f](?<=\w.)")
 _BLANKS = re.compile(f"[{_BLANK}]")
-_COMPOSABLE = re.compile(rf"[^\W\d_][{_ACCENT}]{{1,8}}|[{_STYLED}]|[．＇－](?<=[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a].)")
+_COMPOSABLE = re.compile(rf"[^\W\d_][{_ACCENT}]{{1,8}}|[{_STYLED}]|[．＇－](?<=[{_FULL_WIDTH}].)")
 _JOINED_WORDS = re.compile(rf"(?<!\S)[^\s{_ZERO_WIDTH}]*+[{_ZERO_WIDTH}]\S*+")
 _JOINT = re.compile(f"[{_ZERO_WIDTH}]++")
 _SPACED_SCRIPT = re.compile(r"[!-\u052f\u1e00-\u1fff\u2010-\u2027€]{2}")
@@ -44,7 +45,7 @@ _SHORT_WORDS = _WHOLE_WORDS | word_set(
 
 
 def clean(text: str) -> EditedText:
-    """Remove markup, invisible characters and page furniture. Every line break that is left ends a sentence."""
+    """Remove markup, invisible characters and page furniture. Each line break left ends a sentence."""
     edited = EditedText(text)
     if "\x1b" in text:
         edited.sub(_TERMINAL_CODE, "")
@@ -81,7 +82,7 @@ def _zero_width_edits(text: str) -> Iterator[Edit]:
 
 
 def _are_words(pieces: list[str], unspaced: bool) -> bool:
-    """Whether these are words, and not the letters or syllables of one. `unspaced`: the text has no spaces."""
+    """Whether these are words, not letters or syllables. `unspaced` says that the text has no spaces."""
     if len(pieces) < 2 or (mean := sum(map(len, pieces)) / len(pieces)) < 1.5:
         return False
     if unspaced or _SHORT_WORDS.issuperset(pieces):

@@ -13,8 +13,8 @@ from .text_layout import HARD_BREAK
 from .text_offsets import Edit, EditedText
 
 _INLINE = word_set(
-    "a abbr acronym b bdi bdo big cite code data dfn em font i ins kbd label mark nobr q ruby s samp small span"
-    " strong sub sup time tt u var wbr"
+    "a abbr acronym b bdi bdo big cite code data dfn em font i ins kbd label mark nobr q ruby s samp small"
+    " span strong sub sup time tt u var wbr"
 )
 _EMPTY = word_set("area base col embed img input link meta param source track")
 _RAW = word_set("script style")
@@ -27,8 +27,8 @@ _REPLACEMENTS = {
     **dict.fromkeys(
         _FLOWING
         | word_set(
-            "address article aside audio body details dl fieldset figure footer form head header hr html legend"
-            " main menu nav ol option section summary table tbody tfoot thead tr ul video"
+            "address article aside audio body details dl fieldset figure footer form head header hr html"
+            " legend main menu nav ol option section summary table tbody tfoot thead tr ul video"
         ),
         HARD_BREAK,
     ),
@@ -109,7 +109,11 @@ def _tags(text: str) -> Iterator[tuple[int, int, str, bool, bool]]:
             yield start, position, name, True, False
         elif _is_tag(name, attributes, name in last_closed):
             opened = position
-            if not attributes.endswith("/") and name not in _EMPTY and _is_unseen(text, start, name, attributes):
+            if (
+                not attributes.endswith("/")
+                and name not in _EMPTY
+                and _is_unseen(text, start, name, attributes)
+            ):
                 if last_closed.get(name, 0) > position:
                     position = _element_end(text, position, name, last_closed[name])
                 elif name in _RAW and (attributes or last_closed):  # the page was cut off

@@ -36,6 +36,8 @@ _OPEN = _OPEN_IN_ANY_CASE | word_set(
 )
 # A headline seldom has a comma or a full stop, and a line of wrapped prose seldom lacks one.
 _OPEN_CHINESE = re.compile(rf"(?:[不未没沒]|(?<=.{{8}})[，。].*[{HAN}])\Z")
+_LOWER_IN_TITLES = word_set("a an the of to in on at by for and or as but vs with from de la")
+_PRONOUN = re.compile(r"(?:i|you|he|she|we|they)\b")
 _OPENERS = word_set("The A An It He She They We There This These In On At But However By")
 
 _PAGE = (
@@ -74,7 +76,8 @@ def unwrap(edited: EditedText) -> None:
         return
     bullets = _remove_bullets(lines)
     body = _without_furniture(lines)
-    if bullets or len(body) < len(lines) or not all(line.text[0].isupper() and _is_closed(line.text) for line in body):
+    plain = all(not line.text[0].islower() and _ends_plainly(line.text) for line in body)
+    if bullets or len(body) < len(lines) or not plain:
         edited.apply(_Page(edited.text, body).edits())
 
 
@@ -96,9 +99,14 @@ def _is_closed(line: str) -> bool:
     return line.rstrip(_CLOSERS).endswith(_STOPS)
 
 
+def _ends_plainly(line: str) -> bool:
+    """Whether `line` ends with a stop that cannot be an abbreviation's."""
+    return _is_closed(line) and (line[-1] != "." or line[-5:-1].islower())
+
+
 def _is_open(line: str) -> bool:
     """Whether the last word or mark asks for more."""
-    if line[-1] in ",，、":
+    if line[-1] in ",&，、":
         return True
     if line[-1] > "\u3000":
         return _OPEN_CHINESE.search(line, max(0, len(line) - 40)) is not None
@@ -112,7 +120,8 @@ def _case(line: str) -> str:
         return "none"
     if line.isupper():
         return "upper"
-    return "sentence" if any(word.islower() and len(word) > 3 for word in line.split()) else "title"
+    lower = (word for word in line.split() if word[0].islower())
+    return "title" if _LOWER_IN_TITLES.issuperset(lower) else "sentence"
 
 
 def _remove_bullets(lines: list[_Line]) -> bool:
@@ -122,12 +131,15 @@ def _remove_bullets(lines: list[_Line]) -> bool:
     number, last = 0, None
     for index, mark in marks.items():
         line, before = lines[index], lines[index - 1].text
+        if _PAGE_LABEL.fullmatch(line.text, 0, _MAX_HEADER_CHARS):
+            continue
         if mark[1]:
             if not (int(mark[1]) == number + 1 > 1 or (mark[1] == "1" and 2 in numbers)):
                 continue
             number = int(mark[1])
-        elif mark[0][0] == "-" and line.gap == _NEWLINE and not (_is_closed(before) or before[-1] in ":："):
-            if index + 1 not in marks and not (last is not None and index - last <= 2):
+        elif mark[0][0] == "-" and line.gap == _NEWLINE:
+            in_list = index + 1 in marks or (last is not None and index - last <= 2)
+            if not (in_list or _is_closed(before) or before[-1] in ":："):
                 continue
         lines[index], last = _Line(line.text[mark.end() :], line.start + mark.end(), _HARD), index
     return last is not None
@@ -164,7 +176,12 @@ def _is_page_number(lines: list[_Line], index: int) -> bool:
     gaps = (line.gap, after.gap)
     if _NEW_PAGE in gaps:
         return True
-    if _HARD in gaps or before.endswith((":", "：")) or _NUMBER.fullmatch(before) or _NUMBER.fullmatch(after.text):
+    if (
+        _HARD in gaps
+        or before.endswith((":", "："))
+        or _NUMBER.fullmatch(before)
+        or _NUMBER.fullmatch(after.text)
+    ):
         return False  # a table's cell, or the answer to a label
     if min(gaps) == _BLANK_LINE or (max(gaps) == _BLANK_LINE and after.text[:1].islower()):
         return True
@@ -188,7 +205,7 @@ def _repeated_headers(lines: list[_Line], turns: set[int]) -> set[int]:
 
 
 def _interruption(lines: list[_Line], index: int, furniture: set[int]) -> range:
-    """The header and footer lines between an unfinished line and the rest of its sentence, if there are any."""
+    """The header and footer lines between an unfinished line and the rest of its sentence."""
     before = lines[index].text
     if _is_closed(before):
         return range(0)
@@ -204,12 +221,15 @@ def _interruption(lines: list[_Line], index: int, furniture: set[int]) -> range:
             apart = after.gap > _NEWLINE or last + 1 in furniture
             if not _may_be_header(line.text) or (_is_closed(line.text) and "©" not in line.text):
                 break
-            if case in ("sentence", "none") and not (apart and len(line.text) < (20 if case == "none" else 60)):
+            if case in ("sentence", "none") and not (
+                apart and len(line.text) < (20 if case == "none" else 60)
+            ):
                 break
             if not apart and _is_open(before) and case == "title" and not _DIGITS.search(line.text):
                 break  # more likely a name: "denied that / Mayor Ann Lee / had quit"
             turned = turned or (apart and resumes and _case(before) == "sentence" and _is_masthead(line.text))
-            resumes = resumes or (apart and (_is_open(before) or (case == "none" and len(before) > len(line.text))))
+            long = len(before) > len(line.text) and case != "sentence"
+            resumes = resumes or (apart and (_is_open(before) or (long and last > index + 1)))
         elif found:
             resumes = True
         if turned and (resumes or (last in furniture and _is_open(before))):
@@ -253,10 +273,7 @@ class _Page:
         if after.gap == _HARD:
             return False
         if after.gap == _BLANK_LINE:
-            lower = rest[0].islower() and rest[:3].islower()  # not "iPhone"
-            if _is_closed(text) or text.count(" ") < 2 or not self._has_capitals:
-                return text[-1] in "-‐" and lower
-            return lower or (text[-1] != "," and _is_open(text) and self._is_full(text, rest))
+            return not _is_closed(text) and self._crosses_blank_line(text, rest, after_goes_on)
         if rest[0].islower() or _is_open(text) or rest[0] in ",;)，。、；）":
             return True
         if _is_closed(text):  # "U.S." may end a full line; the sentence splitter decides
@@ -266,21 +283,32 @@ class _Page:
         if after.gap == _NEWLINE and len(text) > _MAX_WIDTH:
             return False
         case, next_case = _case(text), _case(rest[:_MAX_WIDTH])
+        first = line.gap > _NEWLINE  # in its paragraph, so perhaps a headline
         if next_case == "sentence" and rest.partition(" ")[0] in _OPENERS:
-            return False
+            return not first and case == "sentence" and self._is_full(text, rest)
         if after.gap == _NEW_PAGE:
-            return case == next_case or case == "sentence" or line.gap == _NEWLINE
+            return case == next_case or case == "sentence" or not first
         if _NUMBER.fullmatch(rest):
             return after_goes_on and case == "sentence"
         if case in ("upper", "title"):
-            if case == next_case and text.count(" ") >= 2 and not rest.startswith(("By ", "BY ")):
-                if after_goes_on and _case(rest) == case and not _is_open(rest):
-                    return True
-                if _INNER_STOP.search(rest) or _is_open(rest) or rest.rstrip(_CLOSERS).endswith("."):
-                    return True
-            if case != next_case and line.gap > _NEWLINE:  # a headline
+            is_prose = after_goes_on or _INNER_STOP.search(rest) or rest.rstrip(_CLOSERS).endswith(".")
+            if case == next_case and is_prose and text.count(" ") >= 2 and rest[:3] not in ("By ", "BY "):
+                return True
+            if case != next_case and first and "," not in text + rest.partition(" ")[0]:
                 return False
         return self._is_full(text, rest)
+
+    def _crosses_blank_line(self, text: str, rest: str, after_goes_on: bool) -> bool:
+        """Double spacing and unnumbered pages put blank lines in a sentence. A chat's messages stay apart."""
+        if not rest[:3].islower() or not rest[0].islower():  # "iPhone" may start a sentence
+            return _is_open(text) and self._is_full(text, rest)
+        if (_is_open(text) and text[-1] != ",") or text[-1] in "-‐":
+            return self._has_stops
+        if self._has_stops and self._is_full(text, rest):
+            return True
+        finished = after_goes_on or _is_closed(rest) or _INNER_STOP.search(rest) is not None
+        cased = self._has_capitals and not _PRONOUN.match(rest)
+        return finished and cased and text.count(" ") >= 2
 
     def _is_full(self, line: str, after: str) -> bool:
         return self._width > 0 and _fills(line, after, self._width)
@@ -295,9 +323,13 @@ class _Page:
                 break
         if width > _MAX_WIDTH:
             return 0
-        unfinished = [(a.text, b.text) for a, b in pairwise(self.lines) if b.gap != _HARD and not _is_closed(a.text)]
+        unfinished = [
+            (a.text, b.text) for a, b in pairwise(self.lines) if b.gap != _HARD and not _is_closed(a.text)
+        ]
         full = [(line, after) for line, after in unfinished if _fills(line, after, width)]
-        sure = sum(after[0].islower() or _is_open(line) or bool(_INNER_STOP.search(line)) for line, after in full)
+        sure = sum(
+            after[0].islower() or _is_open(line) or bool(_INNER_STOP.search(line)) for line, after in full
+        )
         if len(full) < 2:
             return 0
         if 3 * sure >= len(full):
@@ -308,7 +340,8 @@ class _Page:
     def _join(self, line: _Line, after: _Line) -> Edit:
         """The edit that joins two lines. A hyphen goes if it only broke a word."""
         if line.text[-1] not in "-‐" or not line.text[-2:-1].isalnum():
-            unspaced = line.text[-1] > "\u3000" and after.text[0] > "\u3000" and _UNSPACED.search(line.text[-9:])
+            edges = line.text[-1] + after.text[0]
+            unspaced = _UNSPACED.search(line.text[-20:]) and (max(edges) > "\u3000" or edges[1].isdigit())
             return line.end, after.start, "" if unspaced else " "
         head, tail = line.text[-40:-1].split()[-1], after.text[:40].split()[0].rstrip(".,;:!?\"'”’)")
         if tail in ("and", "or", "und", "oder"):  # "pre- and post-war"
@@ -317,6 +350,10 @@ class _Page:
         if broken and head.lower() not in _HYPHENATED and f"{head}-{tail}".lower() not in self._compounds:
             return line.end - 1, after.start, ""
         return line.end, after.start, ""
+
+    @cached_property
+    def _has_stops(self) -> bool:
+        return any(_is_closed(line.text) for line in self.lines)
 
     @cached_property
     def _has_capitals(self) -> bool:

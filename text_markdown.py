@@ -26,13 +26,14 @@ _FRONT_MATTER = re.compile(r"---\r?\n(?:(?:[\w-]++:|[ \t]++\S|- )[^\n]*+\n){1,50
 _MARKED_LINE = re.compile(r"\n[ \t]*+[>#|\[=*_`~-]")
 _QUOTE_MARKS = re.compile(r"^(?:[ \t]*+>)++ ?", re.MULTILINE)
 _BLOCK = re.compile(
-    r"^[ \t]*+(?:(?P<unread>(?:[-=*_][ \t]*+){3,}+|(?:```|~~~)[\w+-]*+|\|[-:| \t]++|\[[^\[\]\n]++\]: *+<?(?:http|/).*+)"
+    r"^[ \t]*+(?:(?P<unread>(?:[-=*_][ \t]*+){3,}+|(?:```|~~~)[\w+-]*+|\|[-:| \t]++"
+    r"|\[[^\[\]\n]++\]: *+<?(?:http|/).*+)"
     r"(?=\r?$)|#{1,6} ++(?P<heading>.*[^\s#]).*+|\|(?P<row>.*)\|[ \t]*+(?=\r?$))",
     re.MULTILINE,
 )
 
 _URL_HINT = re.compile(r"\.(?:(?<=[wW]{3}\.)|[a-z]{2,6}/)")
-_URL_CHARACTER = rf"""[^\s<>"“”‘’«»()\[\]{HAN}\u3000-\u30ff\uff00-\uffef]"""
+_URL_CHARACTER = rf"""[^\s<>"“”‘’«»—…()\[\]{HAN}\u3000-\u30ff\uff00-\uffef]"""
 _URL = re.compile(
     r"[(<]?(?<![A-Za-z\d@/-])(?:(?i:(?:https?|ftp|file)://|mailto:|www\.)"
     r"|(?<!\.)(?:[a-z\d-]++\.){1,5}(?:com|org|net|gov|edu|info|news|io|co|ly|me|tv|uk|cn|de|fr|es|eu|ca|au)/)"
@@ -44,7 +45,9 @@ def remove_markdown(edited: EditedText) -> None:
     """Remove marks and link targets. Headings and the rows of a table stand alone."""
     if "[" in edited.text:
         if "[/" in edited.text:
-            edited.sub(_BBCODE, lambda tag: "\n\n" if tag.lower().strip("[/]")[:4] in ("*", "quot", "list") else "")
+            edited.sub(
+                _BBCODE, lambda tag: "\n\n" if tag.lower().strip("[/]")[:4] in ("*", "quot", "list") else ""
+            )
         edited.sub(_IMAGE, "")
         edited.sub(_FOOTNOTE, "")
         edited.apply(_link_edits(edited.text))
@@ -116,7 +119,7 @@ def _emphasis_edits(text: str) -> Iterator[Edit]:
             yield first, last, ""
         if unpaired < end - start:
             yield start, end, ""
-        elif text[end : end + 1].strip():
+        elif text[end : end + 1].strip() and text[start - 1 : start] not in ("@", "#"):
             stack.append((start, end))
 
 

@@ -57,5 +57,7 @@ class EditedText:
         for new_start, new_end, old_start, old_end in reversed(self._passes):
             edit = new_start.searchsorted(traced, "right") - 1
             beyond = traced - new_end[edit]
-            traced = np.where(beyond >= 0, old_end[edit] + beyond, old_end[edit] - 1 if last else old_start[edit])
+            traced = np.where(
+                beyond >= 0, old_end[edit] + beyond, old_end[edit] - 1 if last else old_start[edit]
+            )
         return traced.astype(np.int64)

@@ -9,7 +9,8 @@ import numpy as np
 
 from .text_cues import BACK_REFERENCE, HEDGE, NEGATION, THE_REPORT, VERDICT
 from .text_document import Document as SplitDocument
-from .text_sentences import HAN, tidy
+from .text_languages import HAN
+from .text_sentences import tidy
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _FUNCTION_WORD = re.compile(

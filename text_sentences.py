@@ -35,7 +35,8 @@ _CASED_ABBREVIATIONS = word_set(
 _MAY_END_SENTENCE = word_set("inc corp co ltd no etc mar apr jun jul calif fla dept ave uu usw str cía")
 _WORD_BACKWARDS = re.compile(r"\w*+")
 _BEFORE_ORDINAL = re.compile(
-    r"\b(?:(?<!I )[Aa]m|[Ii]m|[Vv]om|[Zz]u[mr]|[Bb]eim|[Dd]e[mnrs]|[Dd]as|[Dd]ie|[Ss]eit|(?:sein|ihr)e?[mnrs]?) \d+$"
+    r"\b(?:(?<!I )[Aa]m|[Ii]m|[Vv]om|[Zz]u[mr]|[Bb]eim|[Dd]e[mnrs]|[Dd]as|[Dd]ie|[Ss]eit"
+    r"|(?:sein|ihr)e?[mnrs]?) \d+$"
 )
 _AFTER_ORDINAL = re.compile(r"(?:Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember|Jahrhunderts?)\b")
 _CLAUSE_ENDS = (re.compile(r"[;；]"), re.compile(r"[，：、]|[,:](?=\s)"), re.compile(r"\s"))

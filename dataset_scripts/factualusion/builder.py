@@ -10,7 +10,7 @@ from datasets import Dataset, DatasetDict, Features, Value
 from ...disk import digest
 from ...errors import HSANError
 from ...labels import OPPOSITE
-from ...text_sentences import language_of
+from ...text_languages import script_of
 from ..builder import CorpusBuilder
 from ..features import LABELLED, TEXT, TRIGGERS, CorpusRow
 from . import NAME
@@ -126,7 +126,7 @@ class Factualusion:
     def _rewrite(self, candidates: list[tuple[str, CorpusRow]]) -> Iterable[tuple[str, CorpusRow]]:
         recipe = self._recipe
         chosen = [
-            c for c in candidates if recipe.model != DEFAULT_MODEL or language_of(c[1]["document"]) == "en"
+            c for c in candidates if recipe.model != DEFAULT_MODEL or script_of(c[1]["document"]) == "Latin"
         ]
         if chinese := len(candidates) - len(chosen):
             self._counts["Chinese documents not rewritten (name a --rewrite-model that writes Chinese)"] = (

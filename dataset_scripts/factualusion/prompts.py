@@ -4,9 +4,11 @@ import re
 from random import Random
 from typing import NamedTuple
 
+from ...prompts_hsan import prompt_language
 from ...text_cues import HEDGE, NEGATION
+from ...text_languages import script_of
 from ...text_passages import Document
-from ...text_sentences import language_of, split_sentences, tidy
+from ...text_sentences import split_sentences, tidy
 from ..features import CorpusRow
 
 _SYSTEM = "You write fictional news."
@@ -66,7 +68,7 @@ def make_prompt(row: CorpusRow, excerpt_bytes: int) -> Prompt:
     """Ask for a rewrite of the sentences that bear on the row's event, in the document's language."""
     document = _index(row["document"])
     chosen = document.select(document.relevance(row["event"]), excerpt_bytes) if len(document) else []
-    language = language_of(row["document"])
+    language = prompt_language(row["document"])
     text = _PROMPTS[language].format(
         excerpt=" ".join(map(document.sentence, chosen)),
         stance=_STANCES[row["stated"]][language],
@@ -88,7 +90,7 @@ def fault(text: str, row: CorpusRow) -> str | None:
         return "the reply had no whole sentence"
     if _REFUSAL.match(text):
         return "the model refused"
-    if language_of(text) != language_of(row["document"]):
+    if script_of(text) != script_of(row["document"]):
         return "the reply was in the wrong language"
     rewrite, source = _index(text), tidy(row["document"])
     if all(rewrite.sentence(index) in source for index in range(len(rewrite))):

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer
 
-from ...text_sentences import HAN, tidy
+from ...text_languages import HAN
+from ...text_sentences import tidy
 
 _DOCUMENTS_PER_TOPIC = 4
 _MAX_DEFAULT_TOPICS = 200  # LDA's time and memory grow with the topics

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hsan.prompts_hsan import factuality_question
+from hsan.text_languages import script_of
 from hsan.text_passages import Document, fold
-from hsan.text_sentences import MAX_SENTENCE_BYTES, language_of, split_sentences, tidy
+from hsan.text_sentences import MAX_SENTENCE_BYTES, split_sentences, tidy
 
 FILLER = [f"Farmers in district {number} brought in their barley ahead of the rain." for number in range(200)]
 
@@ -25,7 +26,7 @@ FILLER = [f"Farmers in district {number} brought in their barley ahead of the ra
     ],
 )
 def test_sentences(sentences):
-    text = ("" if language_of(sentences[0]) == "zh" else " ").join(sentences)
+    text = ("" if script_of(sentences[0]) == "Han" else " ").join(sentences)
     assert [text[start:end] for start, end in split_sentences(text)] == sentences
 
 
@@ -46,7 +47,7 @@ def test_sentences_are_ordered_bounded_and_lose_no_letter(piece, repeats):
     spans = split_sentences(text)
     bounds = [bound for span in spans for bound in span]
     assert bounds == sorted(bounds)
-    assert all(0 < len(text[start:end].encode()) <= MAX_SENTENCE_BYTES for start, end in spans)
+    assert all(0 < len(tidy(text[start:end]).encode()) <= MAX_SENTENCE_BYTES for start, end in spans)
     assert [c for start, end in spans for c in text[start:end] if c.isalnum()] == [
         c for c in text if c.isalnum()
     ]
