@@ -81,7 +81,7 @@ def _tag_edits(text: str) -> Iterator[Edit]:
         replacement = _REPLACEMENTS.get(name)
         if replacement is None:  # XML: fields follow each other, and annotations lie within the text
             replacement = "\n" if closing and _NEXT_ELEMENT.match(text, end) else ""
-        elif name == "a" and closing and text.startswith("<a ", end):
+        elif closing and not replacement and _are_apart(text, start, end):
             replacement = " "
         if replacement not in ("", " "):
             end = _SPACE.match(text, end).end()  # type: ignore[union-attr]
@@ -91,6 +91,17 @@ def _tag_edits(text: str) -> Iterator[Edit]:
                 flowing = name in _FLOWING and not closing
         yield start, end, replacement
         position = end
+
+
+def _are_apart(text: str, start: int, end: int) -> bool:
+    """Whether a closing tag and the next are two links, or two sentences, that only a style sheet spaces."""
+    if text.startswith("</a><a ", start):
+        return True
+    return (
+        text.endswith((".", "!", "?"), 0, start)
+        and text[end : end + 1] == "<"
+        and text[end + 1 : end + 2].isalpha()
+    )
 
 
 def _tags(text: str) -> Iterator[tuple[int, int, str, bool, bool]]:

@@ -35,7 +35,11 @@ _OPEN = _OPEN_IN_ANY_CASE | word_set(
     " du et à au dans sur pour par der das den von im mit für zum zur vom des"
 )
 # A headline seldom has a comma or a full stop, and a line of wrapped prose seldom lacks one.
-_OPEN_CHINESE = re.compile(rf"(?:[不未没沒]|(?<=.{{8}})[，。].*[{HAN}])\Z")
+_OPEN_CHINESE = re.compile(rf"(?:[不未没沒]|[没沒]有|已[经經]|否[认認]了|(?<=.{{8}})[，。].*[{HAN}])\Z")
+_TAKES_CLAUSE = re.compile(
+    r"\bha(?:s|ve|d) (?:\w+ly )?(?:denied|dismissed|rejected|claimed)\Z", re.IGNORECASE
+)
+_CLAUSE = re.compile(r"that (?:the|an?) ", re.IGNORECASE)
 _LOWER_IN_TITLES = word_set("a an the of to in on at by for and or as but vs with from de la")
 _PRONOUN = re.compile(r"(?:i|you|he|she|we|they)\b")
 _OPENERS = word_set("The A An It He She They We There This These In On At But However By")
@@ -227,7 +231,8 @@ def _interruption(lines: list[_Line], index: int, furniture: set[int]) -> range:
                 break
             if not apart and _is_open(before) and case == "title" and not _DIGITS.search(line.text):
                 break  # more likely a name: "denied that / Mayor Ann Lee / had quit"
-            turned = turned or (apart and resumes and _case(before) == "sentence" and _is_masthead(line.text))
+            if apart and resumes and _case(before) == "sentence":  # a page without a number
+                turned = turned or _is_masthead(line.text, before, after.text)
             long = len(before) > len(line.text) and case != "sentence"
             resumes = resumes or (apart and (_is_open(before) or (long and last > index + 1)))
         elif found:
@@ -237,8 +242,14 @@ def _interruption(lines: list[_Line], index: int, furniture: set[int]) -> range:
     return found
 
 
-def _is_masthead(line: str) -> bool:
-    return (line.isupper() and " " in line) or any(mark in line for mark in "|©·•")
+def _is_masthead(line: str, before: str, after: str) -> bool:
+    """Whether a line that stands apart in mid-sentence is a header, not one of its names or dates."""
+    if (line.isupper() and " " in line) or any(mark in line for mark in "|©·•"):
+        return True
+    if _case(line) != "title":
+        return False
+    more_than_a_date = not _is_open(before) or sum(word[0].isalpha() for word in line.split()) > 2
+    return after.startswith("that ") or (more_than_a_date and _DIGITS.search(line) is not None)
 
 
 class _Page:
@@ -280,6 +291,8 @@ class _Page:
             return text[-1] == "." and not text[-4:-1].islower() and self._is_full(text, rest)
         if text[-1] in "-‐" and text[-2:-1].isalnum():
             return True
+        if _CLAUSE.match(rest) or (text[-1] in "dD" and _TAKES_CLAUSE.search(text[-40:])):
+            return True
         if after.gap == _NEWLINE and len(text) > _MAX_WIDTH:
             return False
         case, next_case = _case(text), _case(rest[:_MAX_WIDTH])
@@ -292,7 +305,7 @@ class _Page:
             return after_goes_on and case == "sentence"
         if case in ("upper", "title"):
             is_prose = after_goes_on or _INNER_STOP.search(rest) or rest.rstrip(_CLOSERS).endswith(".")
-            if case == next_case and is_prose and text.count(" ") >= 2 and rest[:3] not in ("By ", "BY "):
+            if case == next_case and is_prose and " " in text and rest[:3] not in ("By ", "BY "):
                 return True
             if case != next_case and first and "," not in text + rest.partition(" ")[0]:
                 return False
@@ -301,7 +314,10 @@ class _Page:
     def _crosses_blank_line(self, text: str, rest: str, after_goes_on: bool) -> bool:
         """Double spacing and unnumbered pages put blank lines in a sentence. A chat's messages stay apart."""
         if not rest[:3].islower() or not rest[0].islower():  # "iPhone" may start a sentence
-            return _is_open(text) and self._is_full(text, rest)
+            cut = text.endswith((" the", " an", " of", *"不未没沒")) or (
+                text.endswith(" that") and _is_closed(rest)
+            )
+            return cut or (_is_open(text) and self._is_full(text, rest))
         if (_is_open(text) and text[-1] != ",") or text[-1] in "-‐":
             return self._has_stops
         if self._has_stops and self._is_full(text, rest):

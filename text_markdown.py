@@ -91,9 +91,8 @@ def _link_edits(text: str) -> Iterator[Edit]:
 
 def _block_edits(text: str) -> Iterator[Edit]:
     for match in _BLOCK.finditer(text):
-        if match["unread"]:  # a rule may be a page break, unless it underlines a heading
-            underline = text[max(0, match.start() - 3) : match.start()].replace("\r", "")[-2:].strip()
-            yield *match.span(), HARD_BREAK if underline else ""
+        if match["unread"]:
+            yield *match.span(), ""
         else:
             start, end = match.span("row" if match["heading"] is None else "heading")
             yield match.start(), start, HARD_BREAK

@@ -123,8 +123,8 @@ def whole_words(text: str, start: int, end: int) -> Span:
 
 
 def is_blank(text: str) -> bool:
-    """Whether `text` has no letter or digit."""
-    return _CONTENT.search(text) is None
+    """Whether `text` has no letter or digit, the corpora's paragraph marks aside."""
+    return _CONTENT.search(text.replace("-EOP-", "")) is None
 
 
 def _ends_sentence(text: str, start: int, end: int) -> bool:
