@@ -5,14 +5,14 @@ from dataclasses import fields
 from typing import Any
 
 from ..dataset_scripts.factualusion import NAME, Recipe
-from ..dataset_scripts.factualusion.recipe import DEFAULT_MODEL, KEY_VARIABLE
+from ..dataset_scripts.factualusion.recipe import DEFAULT_MODEL, KEY_VARIABLE, LOCAL_NEW_TOKENS
 
 _NUMBERS = {
     "seed": f"(default: {Recipe.seed})",
     "topics": "LDA topics in a split that has no clusters (default: one for 4 documents, up to 200)",
     "rewrites": "rewrite at most N documents; 0 needs no model (default: all that are not substituted)",
     "excerpt_bytes": f"how much of a document the model is given (default: {Recipe.excerpt_bytes})",
-    "max_new_tokens": f"the length of a rewrite (default: {Recipe.max_new_tokens})",
+    "max_new_tokens": f"the length of a rewrite (default: {LOCAL_NEW_TOKENS}; none for an endpoint)",
     "batch_size": f"of a local model (default: {Recipe.batch_size})",
 }
 

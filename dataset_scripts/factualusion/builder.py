@@ -14,7 +14,7 @@ from ...text_languages import script_of
 from ..builder import CorpusBuilder
 from ..features import LABELLED, TEXT, TRIGGERS, CorpusRow
 from . import NAME
-from .prompts import clean, fault
+from .prompts import CUT_OFF, clean, fault
 from .recipe import DEFAULT_MODEL, Recipe
 from .rewriting import ask
 from .substitution import substitute
@@ -22,6 +22,7 @@ from .topics import main_topics
 
 SUBSTITUTED_SHARE = 0.3
 
+_UNUSABLE = {None: "the model refused", CUT_OFF: "the reply hit the token limit (raise --max-new-tokens)"}
 _FLAG = Value("bool")
 _COLUMNS = {
     **LABELLED,
@@ -65,13 +66,15 @@ class Factualusion:
         present = next(iter(base.values())).column_names
         features = Features(_COLUMNS | {name: kind for name, kind in _INHERITED.items() if name in present})
         splits = {str(split): self._real_rows(str(split), rows.to_list()) for split, rows in base.items()}
-        unasked = [rows for split, rows in splits.items() if split not in self._recipe.generate_from]
-        barred = {row["document"] for rows in unasked for row in rows}  # another split may repeat one
+        untouched = [rows for split, rows in splits.items() if split not in self._recipe.generate_from]
+        protected = {
+            row["document"] for rows in untouched for row in rows
+        }  # even if another split repeats one
         self._counts.clear()
         to_rewrite = []
         for split, rows in splits.items():
-            sound = [row for row in rows if row["document"] not in barred and not row["hallucinated"]]
-            substituted, others = self._substitute(sound)
+            usable = [row for row in rows if row["document"] not in protected and not row["hallucinated"]]
+            substituted, others = self._substitute(usable)
             rows += substituted
             to_rewrite += [(split, row) for row in others]
         for split, row in self._rewrite(to_rewrite):
@@ -90,8 +93,10 @@ class Factualusion:
             )
         if repeated := [name for name, count in Counter(row["id"] for row in rows).items() if count > 1]:
             raise HSANError(f"the id {repeated[0]!r} repeats in {split}: give each row its own")
-        loose = list(dict.fromkeys(row["document"] for row in rows if not row["cluster"]))
-        topics = dict(zip(loose, main_topics(loose, self._recipe.topics, self._recipe.seed), strict=True))
+        unclustered = list(dict.fromkeys(row["document"] for row in rows if not row["cluster"]))
+        topics = dict(
+            zip(unclustered, main_topics(unclustered, self._recipe.topics, self._recipe.seed), strict=True)
+        )
         return [
             {
                 **row,
@@ -112,7 +117,7 @@ class Factualusion:
             by_document[row["document"]].append(row)
         wanted = round(SUBSTITUTED_SHARE * len(by_document))
         substituted, others = [], []
-        for document in sorted(by_document, key=lambda text: self._lot("substitution", text)):
+        for document in sorted(by_document, key=lambda text: self._shuffle_key("substitution", text)):
             if wanted and (copies := substitute(by_document[document], self._recipe.seed)):
                 substituted += [_generated(copy, "substitution") for copy in copies]
                 self._counts["documents substituted"] += 1
@@ -132,17 +137,19 @@ class Factualusion:
             self._counts["Chinese documents not rewritten (name a --rewrite-model that writes Chinese)"] = (
                 chinese
             )
-        chosen = sorted(chosen, key=lambda c: self._lot("rewrite", c[1]["document"]))[: recipe.rewrites]
+        chosen = sorted(chosen, key=lambda c: self._shuffle_key("rewrite", c[1]["document"]))[
+            : recipe.rewrites
+        ]
         replies = ask([row for _, row in chosen], recipe, self._folder)
         for (split, row), reply in zip(chosen, replies, strict=True):
             text = clean(reply or "")
-            if problem := "the model refused" if reply is None else fault(text, row):
+            if problem := _UNUSABLE.get(reply) or fault(text, row):
                 self._counts[f"rewrites left out, as {problem}"] += 1
             else:
                 self._counts["documents rewritten"] += 1
                 yield split, _generated({**row, "document": text, "triggers": []}, "rewrite")
 
-    def _lot(self, purpose: str, document: str) -> bytes:
+    def _shuffle_key(self, purpose: str, document: str) -> bytes:
         """A document's place in a seeded order, which does not depend on the other documents."""
         return bytes.fromhex(digest([f"{self._recipe.seed} {purpose} {document}"]))
 

@@ -11,7 +11,7 @@ from ...runtime.backbones import quietly
 from .prompts import Prompt
 from .recipe import Recipe
 
-_REPETITION_PENALTY = 1.15  # it covers the prompt too, so a small model rewords where it would copy
+_REPETITION_PENALTY = 1.15  # also penalises the prompt's tokens, which keeps a small model from copying
 
 
 class LocalModel:
@@ -41,7 +41,7 @@ class LocalModel:
         ).to(self._model.device)
         length = inputs["input_ids"].shape[1]
         limit = getattr(self._model.config, "max_position_embeddings", None)
-        if limit and length + self._recipe.max_new_tokens > limit:
+        if limit and length + self._recipe.local_new_tokens > limit:
             raise HSANError(
                 f"{self._recipe.model} holds {limit:,} tokens: lower --excerpt-bytes or --max-new-tokens"
             )
@@ -50,7 +50,7 @@ class LocalModel:
                 **inputs,
                 do_sample=False,
                 repetition_penalty=_REPETITION_PENALTY,
-                max_new_tokens=self._recipe.max_new_tokens,
+                max_new_tokens=self._recipe.local_new_tokens,
                 pad_token_id=self._tokenizer.pad_token_id,
             )
         texts = self._tokenizer.batch_decode(tokens[:, length:], skip_special_tokens=True)

@@ -11,9 +11,9 @@ from babel.core import get_global
 
 from .mentions import Edit, may_be_person
 
-# Territories that are none, or whose name in either language is often a person's or a common word.
+# CLDR regions that are not countries, or whose English or Chinese name is often a person's or a common word.
 _AMBIGUOUS = {"001", "ZZ", "AQ", "DM", "GE", "GP", "IL", "JE", "JO", "KE", "LC", "ME", "MF", "MS", "SV", "TD"}
-# The CLDR names the cities that name a time zone. These are well known, and are not Sofia or Sydney.
+# The CLDR has only the cities of time zones. These are well known, and are not first names like Sofia.
 _ZONES = {
     "Africa": "Algiers Cairo Casablanca Johannesburg Khartoum Lagos Mogadishu Nairobi Tripoli",
     "America": "Caracas Chicago Detroit Havana Los_Angeles New_York Toronto Vancouver",
@@ -88,7 +88,7 @@ def _gazetteer() -> tuple[dict[str, Place], re.Pattern[str]]:
         "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
         for names in ([p.en for p in places], [name for p in places for name in p.names[1:]])
     )
-    # Not 发展中国家, 其中国内, 内蒙古, 印度洋 or 马里兰.
+    # Skips a country's name inside another word: 发展中国家, 其中国内, 内蒙古, 印度洋, 马里兰.
     han = rf"(?!(?<=[其展集])中[国國]|(?<=[内內])蒙古)(?:{han})(?![洋兰蘭])"
     pattern = rf"(?<![A-Za-z])(?:{latin})(?![A-Za-z])|{han}"
     return {name: place for place in places for name in place.names}, re.compile(pattern)

@@ -43,6 +43,9 @@ _OPENINGS = {
         "zh": ("专家认为，此事不太可能：",),
     },
 }
+CUT_OFF = "<cut off>"
+"""Stands for a reply that hit the token limit before its first sentence ended."""
+
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _PREAMBLE = re.compile(r"\A\s*(?:Sure|Certainly|Here(?: is|['’]s)|好的|以下是)[^\n]{0,200}[:：]\s*\n")
 _REFUSAL = re.compile(

@@ -11,7 +11,7 @@ from .mentions import Edit, may_be_person
 _MONTHS = [get_month_names(locale="en")[number] for number in range(1, 13)]
 _WEEKDAYS = [get_day_names(locale="en")[number] for number in range(7)]
 _HAN_WEEKDAYS = "一二三四五六日"
-_DIGITS = "23456789"  # 1 stays, for "1 person" has no plural
+_DIGITS = "23456789"  # 1 is never changed: "1 person" would need a plural
 _NUMBER_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
 _HAN_DIGITS = "两三四五六七八九"
 _DAYS_IN_ANY_MONTH = 28
@@ -65,7 +65,7 @@ class Quantities:
         kind, old = match.lastgroup, match[0]
         if kind == "weekday":
             return _moved(old, _WEEKDAYS, self._weekdays)
-        if kind == "month":  # and not a girl called April, or "May I"
+        if kind == "month":  # skip the name April, and "May I"
             is_date = _beside(match, _AS_MONTH_BEFORE, _AS_MONTH_AFTER)
             return _moved(old, _MONTHS, self._months) if is_date else None
         if kind == "han_number":

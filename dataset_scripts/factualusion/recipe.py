@@ -9,6 +9,9 @@ from ..corpus import SPLITS
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 """It writes English only."""
 
+LOCAL_NEW_TOKENS = 200
+"""The default length of a local model's rewrite. An endpoint has no limit by default."""
+
 KEY_VARIABLE = "HSAN_API_KEY"
 """Not OPENAI_API_KEY, which would send one provider's key to whichever host is named."""
 
@@ -26,7 +29,7 @@ class Recipe:
     rewrite_model: str | None = None
     endpoint: str | None = None
     excerpt_bytes: int = 1000
-    max_new_tokens: int = 200
+    max_new_tokens: int | None = None
     batch_size: int = 16
 
     def __post_init__(self) -> None:
@@ -41,3 +44,7 @@ class Recipe:
     @property
     def model(self) -> str:
         return self.rewrite_model or DEFAULT_MODEL
+
+    @property
+    def local_new_tokens(self) -> int:
+        return self.max_new_tokens or LOCAL_NEW_TOKENS

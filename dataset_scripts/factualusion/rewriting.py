@@ -10,7 +10,7 @@ from ...errors import HSANError
 from ...files.terminal import ProgressBar
 from ..features import CorpusRow
 from .journal import open_journal
-from .prompts import Prompt, make_prompt
+from .prompts import CUT_OFF, Prompt, make_prompt
 from .recipe import Recipe
 
 
@@ -24,6 +24,7 @@ def ask(rows: Sequence[CorpusRow], recipe: Recipe, folder: Path) -> list[str | N
     if not rows:
         return []
     prompts = [make_prompt(row, recipe.excerpt_bytes) for row in rows]
+    cut = set()
     with open_journal(folder) as journal:
         missing = [p for p in dict.fromkeys(prompts) if _request(p, recipe) not in journal.replies]
         writer = _writer(recipe) if missing else None
@@ -32,13 +33,15 @@ def ask(rows: Sequence[CorpusRow], recipe: Recipe, folder: Path) -> list[str | N
                 while writer and missing:
                     batch, missing = missing[: recipe.batch_size], missing[recipe.batch_size :]
                     for prompt, reply in zip(batch, writer.replies(batch), strict=True):
-                        if reply is None or reply.strip():  # an empty reply is asked for again next time
+                        if reply == CUT_OFF:
+                            cut.add(prompt)
+                        elif reply is None or reply.strip():  # empty and cut replies are asked for again
                             journal.add(_request(prompt, recipe), reply)
                         bar.advance(1)
         except (HSANError, KeyboardInterrupt) as error:
             error.add_note("the replies so far are kept: run the command again to go on")
             raise
-        return [journal.replies.get(_request(prompt, recipe), "") for prompt in prompts]
+        return [CUT_OFF if p in cut else journal.replies.get(_request(p, recipe), "") for p in prompts]
 
 
 def _request(prompt: Prompt, recipe: Recipe) -> str:
@@ -48,7 +51,7 @@ def _request(prompt: Prompt, recipe: Recipe) -> str:
         prompt.opening,
         recipe.model,
         recipe.endpoint,
-        recipe.max_new_tokens,
+        recipe.local_new_tokens,
         recipe.seed,
     ]
     return digest([json.dumps(parts)])

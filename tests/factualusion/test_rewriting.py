@@ -62,6 +62,43 @@ def test_a_rewrite_is_a_row(project, server):
     assert (request["path"], request["model"], request["key"]) == ("/v1/chat/completions", "mock", None)
 
 
+def cut(content):
+    return 200, {"choices": [{"message": {"content": content}, "finish_reason": "length"}]}
+
+
+def test_a_limit_is_sent_only_if_given_and_under_the_name_that_the_server_takes(project, server):
+    project.write(ferries(2))
+    assert project.build(*server.options) == 0
+    assert server.seen[0].keys() == {"path", "key", "model", "messages"}
+    server.seen.clear()
+    server.script = [(400, {"error": {"message": "Use 'max_completion_tokens' instead of 'max_tokens'."}})]
+    assert project.build(*server.options, "--max-new-tokens", 50) == 0
+    limits = [(request.get("max_tokens"), request.get("max_completion_tokens")) for request in server.seen]
+    assert limits == [(50, None), (None, 50), (None, 50)]
+
+
+@pytest.mark.parametrize("status", [400, 402, 422])
+def test_a_refused_request_is_quoted_and_not_retried(project, server, capsys, status):
+    project.write(ferries(1))
+    server.usual = (status, {"error": {"message": "no system role \x1b[2J"}})
+    assert (project.build(*server.options), len(server.seen)) == (2, 1)
+    message = capsys.readouterr().err
+    assert "no system role" in message
+    assert not any(text in message for text in ("--endpoint", "try again", "\x1b"))
+
+
+def test_a_reply_cut_before_a_whole_sentence_is_named_and_asked_for_again(project, server, capsys):
+    project.write(ferries(3))
+    server.script = [cut(None), cut("<think>Hm. The ferry sank."), cut("Elves say the ferry sank. And")]
+    assert project.build(*server.options) == 0
+    assert "(raise --max-new-tokens): 2" in capsys.readouterr().err
+    assert project.build(*server.options) == 0
+    assert (len(server.seen), len(project.rows(method="rewrite"))) == (5, 3)
+    server.usual = cut("")
+    assert project.build(*server.options, "--max-new-tokens", 5) == 2
+    assert "3 replies in a row" in capsys.readouterr().err
+
+
 def test_passing_faults_are_retried(project, server):
     project.write(ferries(1))
     server.script = [(429, {}), None, (503, {})]
