@@ -3,6 +3,7 @@
 import csv
 import inspect
 import tarfile
+import zipfile
 import zlib
 from abc import abstractmethod
 from collections import defaultdict
@@ -24,7 +25,7 @@ _CODE = ("dataset_scripts/**/*.py", "files/*.py", "*.py")
 # What parsers raise on a file that is damaged, or in another format.
 _FORMAT_ERRORS = (
     *(AttributeError, LookupError, RecursionError, TypeError, ValueError),
-    *(EOFError, OSError, csv.Error, tarfile.TarError, zlib.error),
+    *(EOFError, OSError, csv.Error, tarfile.TarError, zipfile.BadZipFile, zlib.error),
 )
 
 

@@ -92,15 +92,18 @@ _READING_COMPREHENSION = (
         source="https://github.com/ymcui/cmrc2017",
         credit="Cui et al. (2018)",
         licence=CC_BY_SA,
-        parts=tuple(
-            Part(split, (f"cmrc2017/{stem}.doc_query", f"cmrc2017/{stem}.answer"))
-            for split, stem in (
-                ("train", "train"),
-                ("validation", "cloze.valid"),
-                ("validation", "user.valid"),
-                ("test", "cloze.test"),
-                ("test", "user.test"),
-            )
+        parts=(
+            Part("train", ("cmrc2017/*train*.zip",)),
+            *(
+                Part(split, (f"cmrc2017/{stem}.doc_query", f"cmrc2017/{stem}.answer"))
+                for split, stem in (
+                    ("train", "train"),
+                    ("validation", "cloze.valid"),
+                    ("validation", "user.valid"),
+                    ("test", "cloze.test"),
+                    ("test", "user.test"),
+                )
+            ),
         ),
     ),
     Corpus(

@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import tarfile
+import zipfile
 
 import pytest
 
@@ -116,3 +117,35 @@ def test_cmrc2017_draws_distractors_of_the_answers_length(data, write):
     assert (row["question"], row["context"]) == ("吃什么？", "山羊和公鸡在河边吃白菜。")
     assert sorted(row["options"]) == sorted(["山羊", "公鸡", "河边", "白菜"])
     assert row["options"][row["answer"]] == "白菜"
+
+
+PASSAGES = [f"1 ||| 山羊 和 公鸡 吃 {food} 。\n<qid_{{}}> ||| 吃 什么 ？\n" for food in ("白菜", "萝卜")]
+ANSWERS = ["<qid_{}> ||| 白菜\n", "<qid_{}> ||| 萝卜\n"]
+BOTH_PASSAGES, BOTH_ANSWERS = ("".join(lines).format(0, 1) for lines in (PASSAGES, ANSWERS))
+
+
+@pytest.mark.parametrize(
+    "zips",
+    [
+        [{"train.doc_query": BOTH_PASSAGES}, {"train.answer": BOTH_ANSWERS, "__MACOSX/._train.answer": "\0"}],
+        [
+            {"a/train.doc_query.1": PASSAGES[0].format(0), "a/train.answer": BOTH_ANSWERS},
+            {"a/train.doc_query.2": PASSAGES[1].format(1)},
+        ],
+        [
+            {"train.doc_query": passage.format(0), "train.answer": answer.format(0)}
+            for passage, answer in zip(PASSAGES, ANSWERS, strict=True)
+        ],
+    ],
+)
+def test_cmrc2017_reads_its_train_zips(data, zips):
+    for number, members in enumerate(zips):
+        with zipfile.ZipFile(data / f"train_{number}.zip", "w") as archive:
+            for name, text in members.items():
+                archive.writestr(name, text)
+    rows = load_corpus("cmrc2017", data)["train"]
+    assert [row["options"][row["answer"]] for row in rows] == ["白菜", "萝卜"]
+    assert len(set(rows["id"])) == 2
+    (data / "train_1.zip").write_text("cut short")
+    with pytest.raises(HSANError, match="not in the expected format"):
+        load_corpus("cmrc2017", data)
