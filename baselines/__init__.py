@@ -1,6 +1,6 @@
-"""What a model has to beat. Each baseline's `predict(events, documents)` gives records, as a model's does.
+"""Baselines. Each has `predict(events, documents)`, which gives records as a model's does.
 
-`nli.ZeroShotNLI` is not imported here, for it needs torch. The fine-tuned [CLS] classifier is a recipe:
+`nli.ZeroShotNLI` is not imported here, because it needs torch. The fine-tuned [CLS] classifier is a recipe:
 recipes/baselines/cls.yaml.
 """
 

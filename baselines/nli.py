@@ -1,4 +1,4 @@
-"""Zero-shot NLI: a cross-encoder as it comes, on the passages that HSAN reads."""
+"""Zero-shot NLI: a pretrained cross-encoder with no fine-tuning, on the passages that HSAN reads."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -14,16 +14,16 @@ from ..labels import FROM_NLI, LABELS
 from ..prediction_hsan import Predictor
 from ..processing_hsan import HSANProcessor
 from ..runtime.backbones import quietly
+from ..runtime.folders import read_settings
 from ..runtime.hardware import has_native_bfloat16
-from ..runtime.names import PACKAGE
-from ..training.recipe import read_recipe
+from ..runtime.names import WEIGHTS
 
 _INPUTS = ("input_ids", "attention_mask", "token_type_ids")
 
 
 def default_backbone() -> str:
     """The backbone that the shipped model was trained from."""
-    return read_recipe(PACKAGE / "recipes" / "default.yaml").model_dump()["backbone"]
+    return read_settings(WEIGHTS / "default")["backbone_name"]
 
 
 class ZeroShotNLI(Predictor):

@@ -7,10 +7,9 @@ downloaded.
 import argparse
 import sys
 from pathlib import Path
-from textwrap import shorten
 
-from ..dataset_scripts import CORPORA, factualusion, get_builder, get_corpus
-from ..dataset_scripts.loading import NOTE_WIDTH
+from ..dataset_scripts import CORPORA, factualusion, get_corpus
+from ..dataset_scripts.loading import build_corpus
 from ..errors import HSANError
 from ..files.terminal import say
 from .factualusion import add_recipe_arguments, recipe_options
@@ -55,19 +54,12 @@ def run(args: argparse.Namespace) -> int:
 
     import datasets
 
-    from ..dataset_scripts.export import Exportable, export
-
     if not sys.stderr.isatty():
         datasets.disable_progress_bars()
-    base = get_builder(corpus.name, args.data_dir, **{option: getattr(args, option) for option in _OPTIONS})
-    builder: Exportable = base
-    if recipe:
-        from ..dataset_scripts.factualusion.builder import Factualusion
-
-        builder = Factualusion(base, recipe, args.output)
-    splits = export(builder, args.output)
-    for note in builder.notes:
-        say(shorten(note, NOTE_WIDTH))
+    options = {option: getattr(args, option) for option in _OPTIONS}
+    splits, notes = build_corpus(corpus.name, args.data_dir, args.output, recipe, **options)
+    for note in notes:
+        say(note)
     say(f"wrote {args.output}: {', '.join(f'{split} {len(rows):,}' for split, rows in splits.items())}")
     return 0
 

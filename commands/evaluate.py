@@ -10,29 +10,44 @@ judged counts as wrong, and the exit status is 1.
 """
 
 import argparse
-import importlib
-import os
-import random
 import sys
 from pathlib import Path
 from typing import Any
 
+from ..dataset_scripts import CORPORA
 from ..errors import HSANError
-from ..files import PREDICTION, Record, check_output, write_records
-from ..files.records import is_stream
+from ..files.sources import STDIN
 from ..files.terminal import inert, say
 from ..files.writers import json_line
+from ..jobs.journal import Worker
 from ..jobs.running import Tally
 from ..labels import SCORED_LABELS
-from .contestants import add_contestant_arguments, check_contestant, collect
-from .labelled import add_source_arguments, load_labelled
+from .options import add_model_arguments, add_table_arguments, read_options, table_columns
 
-_WRONG = {"id": str, "event": str, "gold": str, **PREDICTION, "document": str}
+_CORPUS_OPTIONS = ("language", "kind", "events", "batch", "wording")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_source_arguments(parser)
-    add_contestant_arguments(parser)
+    parser.add_argument("source", metavar="TABLE|DATASET", help="a table, a dataset, or a corpus's name")
+    add_table_arguments(parser, ("id", "event", "document", "label", "cluster"))
+    group = parser.add_argument_group("a corpus by name")
+    group.add_argument(
+        "--data-dir", type=Path, metavar="DIR", help="a folder of corpora, or the corpus's own"
+    )
+    for option in _CORPUS_OPTIONS:
+        users = (corpus.name for corpus in CORPORA.values() if option in corpus.options)
+        group.add_argument(f"--{option}", metavar="NAME", help=f"for {', '.join(users)}")
+    add_model_arguments(parser)
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument(
+        "--baseline",
+        choices=("majority", "train-majority", "cues", "nli"),
+        help="score a baseline; for nli, --model may name the cross-encoder",
+    )
+    choice.add_argument("--predictions", metavar="FILE", help="score a file of predictions")
+    parser.add_argument(
+        "--prediction-column", metavar="NAME", help="(default: prediction, predicted, pred or label)"
+    )
     parser.add_argument(
         "--limit", type=int, metavar="N", help="score a sample of N rows, the same one each time"
     )
@@ -49,91 +64,58 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    check_contestant(args)
-    if args.limit is not None and args.limit < 1:
-        raise HSANError(f"--limit must be at least 1, not {args.limit}")
-    _check_outputs(args)
+    _check_arguments(args)
 
     import datasets
 
-    from ..evaluate_defi.recording import make_result
-    from ..evaluate_defi.results import Model, write_result
-    from ..evaluate_defi.scoring import score
+    from ..baselines.registry import baseline_system
+    from ..evaluate_defi.evaluation import evaluate
+    from ..evaluate_defi.gold import load_gold
+    from ..evaluate_defi.outputs import Outputs
+    from ..evaluate_defi.systems import System
 
     if not sys.stderr.isatty():
         datasets.disable_progress_bars()
-    gold = load_labelled(args, args.split)
-    total = len(gold.rows)
-    chosen = sorted(random.Random(0).sample(range(total), min(args.limit or total, total)))
-    rows = [gold.rows[index] for index in chosen]
-    answers, description = collect(args, gold, chosen)
-    tally = Tally()
-    records = list(tally.counting(map(_with_id, rows, answers)))
-
-    scores = score(rows, records)
-    model = Model.model_validate(description | ({"name": args.name} if args.name else {}))
-    origin = gold.origin | {"sampled_from": total if len(rows) < total else None}
-    result = make_result(model, origin, rows, records, scores)
-    title = f"{model.name} on {result.data.title}"
-
-    if args.save_predictions:
-        write_records(args.save_predictions, records, PREDICTION)
-    if args.wrong:
-        wrong = (
-            {
-                "id": row["id"],
-                "event": row["event"],
-                "gold": row["label"],
-                **record,
-                "document": row["document"],
-            }
-            for row, record in zip(rows, records, strict=True)
-            if record.get("label") != row["label"]
-        )
-        write_records(args.wrong, wrong, _WRONG)
-    if args.result:
-        write_result(args.result, result)
-    if args.report:
-        from ..evaluate_defi.report import write_report
-
-        write_report(args.report, title, scores)
-
-    if sys.stdout.isatty():
-        _show(title, scores)
+    outputs = Outputs(args.save_predictions, args.wrong, args.result, args.report)
+    outputs.check([source for source in (args.source, args.predictions, args.data_dir) if source])
+    options = {name: getattr(args, name) for name in _CORPUS_OPTIONS}
+    gold = load_gold(args.source, table_columns(args), read_options(args), args.data_dir, **options)
+    if args.predictions is not None:
+        system = System.from_file(gold, args.predictions, args.prediction_column, args.id_column)
+    elif args.baseline:
+        system = baseline_system(gold, args.baseline, None if args.model == "default" else args.model)
     else:
-        sys.stdout.buffer.write(json_line(scores | result.model_dump(include={"model", "data"})))
+        system = System.from_model(gold, args.model, args.backend)
+
+    evaluation = evaluate(gold, system, args.limit, args.name, beside=next(iter(outputs.paths), None))
+    if evaluation is None:  # another process reports
+        return 0
+    outputs.save(evaluation)
+    scores, tally = evaluation.scores, Tally()
+    if sys.stdout.isatty():
+        _show(evaluation.title, scores)
+    else:
+        sys.stdout.buffer.write(json_line(scores | evaluation.result.model_dump(include={"model", "data"})))
     if absent := [label for label in SCORED_LABELS if not any(scores["confusion"][label].values())]:
         say(f"no gold label is {' or '.join(absent)}: MacF counts an F1 of 0 for each")
+    for record in evaluation.records:
+        tally.add([record])
     return tally.report()
 
 
-def _with_id(row: Record, record: Record) -> Record:
-    if "error" in record:
-        return {"id": row["id"], "error": f"id {row['id']}: {record['error']}"}
-    return {"id": row["id"], **record}
-
-
-def _check_outputs(args: argparse.Namespace) -> None:
-    """Refuse, before any work is done, what could not be saved."""
-    tables = [path for path in (args.save_predictions, args.wrong, args.result) if path]
-    outputs = [*tables, *filter(None, [args.report])]
-    inputs = [source for source in (args.source, args.predictions, args.data_dir) if source]
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise HSANError("two outputs have the same name. Give each its own")
-    if any(map(is_stream, outputs)):
-        raise HSANError("an output is a device or a pipe. Name a file")
-    if args.result and args.result.suffix.lower() != ".json":
-        raise HSANError(f"the result {args.result} must end in .json")
-    for path in tables:
-        check_output(path, inputs)
-    if report := args.report:
-        if report.suffix.lower() != ".html" or report.is_dir():
-            raise HSANError(f"the report {report} must be a file that ends in .html")
-        if report.resolve() in {Path(source).resolve() for source in inputs}:
-            raise HSANError(f"the report {report} would replace the input. Choose another name")
-        if not (report.resolve().parent.is_dir() and os.access(report.resolve().parent, os.W_OK)):
-            raise HSANError(f"cannot write {report}: its folder is missing or read-only")
-        importlib.import_module("matplotlib")
+def _check_arguments(args: argparse.Namespace) -> None:
+    """Refuse options that would otherwise be ignored."""
+    other = args.predictions is not None or args.baseline
+    if other and (args.backend != "auto" or (args.model != "default" and args.baseline != "nli")):
+        raise HSANError(
+            "--backend and --model do not go with --predictions or --baseline, except --model with nli"
+        )
+    if args.prediction_column and args.predictions is None:
+        raise HSANError("--prediction-column needs --predictions, which may name the labelled table itself")
+    if args.predictions == args.source == STDIN:
+        raise HSANError("the rows and the predictions cannot both come from standard input")
+    if STDIN in (args.source, args.predictions) and Worker.from_environment().world_size > 1:
+        raise HSANError("several processes cannot share standard input. Name a file")
 
 
 def _show(title: str, scores: dict[str, Any]) -> None:

@@ -12,7 +12,6 @@ import sys
 from pathlib import Path
 
 from ..errors import HSANError
-from ..files.rows import listing
 from ..files.terminal import say
 
 
@@ -47,13 +46,9 @@ def run(args: argparse.Namespace) -> int:
         raise HSANError("--model and --hub-dataset need --card")
     results = read_results(args.results)
     if args.card:
-        from ..evaluate_defi.cards import write_card_results
+        from ..hub.card_results import write_card_results
 
-        own = [result for result in results if args.model in (None, result.model.name)]
-        if len({result.model.name for result in own}) != 1:
-            names = listing(sorted({result.model.name for result in results}))
-            raise HSANError(f"name the card's model with --model. There are results for {names}")
-        for path in write_card_results(args.card, own, dict(args.hub_dataset)):
+        for path in write_card_results(args.card, results, dict(args.hub_dataset), args.model):
             say(f"wrote {path}")
         return 0
 

@@ -1,4 +1,4 @@
-"""What is known of a corpus before any of it is read."""
+"""The description of a corpus: its licence, credit, files and options."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -12,7 +12,7 @@ from .corpus import Corpus, Part
 
 
 class Source(NamedTuple):
-    """A part's files on this machine. `name` is the first one's own name, which a download loses."""
+    """A part's files on this machine. `name` is the first file's upstream name: a download is renamed."""
 
     split: str
     name: str

@@ -85,7 +85,7 @@ class DlefBuilder(CorpusBuilder):
 
 
 def _parse(source: Source) -> list[_Document]:
-    # SAX leaves namespaces unexpanded, and without a DTD nothing else can make XML grow as it is read.
+    # Guards against XML bombs: DTDs are refused, and SAX does not expand namespaces.
     handler = _Handler()
     try:
         with source.paths[0].open("rb") as stream:

@@ -1,4 +1,4 @@
-"""Load a corpus by name."""
+"""Load or export a corpus by name."""
 
 import logging
 from importlib import import_module
@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
+from .factualusion import Recipe
 from .registry import get_corpus
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-NOTE_WIDTH = 200
+_NOTE_WIDTH = 200
 """Where a note is cut for display, as it may name thousands of rows."""
 
 
@@ -36,5 +37,20 @@ def load_corpus(name: str, data_dir: str | Path | None = None, **options: str | 
     builder = get_builder(name, data_dir, **options)
     splits = builder.load()
     for note in builder.notes:
-        logger.warning("%s: %s", name, shorten(note, NOTE_WIDTH))
+        logger.warning("%s: %s", name, shorten(note, _NOTE_WIDTH))
     return splits
+
+
+def build_corpus(
+    name: str, data_dir: Path | None, folder: Path, recipe: Recipe | None = None, **options: str | None
+) -> "tuple[DatasetDict, list[str]]":
+    """Export a corpus, or with a `recipe` Factualusion over it. Return the splits and the notes."""
+    from .export import Exportable, export
+
+    base = get_builder(name, data_dir, **options)
+    builder: Exportable = base
+    if recipe:
+        from .factualusion.builder import Factualusion
+
+        builder = Factualusion(base, recipe, folder)
+    return export(builder, folder), [shorten(note, _NOTE_WIDTH) for note in builder.notes]

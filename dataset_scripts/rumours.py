@@ -13,7 +13,7 @@ from .builder import CorpusBuilder
 from .corpus_files import Source
 from .features import LABELLED, TEXT, CorpusRow
 
-# By the body's stance on the headline, and the headline's on the claim.
+# The label, given (the body's stance on the headline, the headline's stance on the claim).
 _FIRM_VOTES = {
     ("agree", "for"): "CT+",
     ("disagree", "against"): "CT+",

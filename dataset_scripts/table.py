@@ -34,7 +34,7 @@ class TableBuilder(CorpusBuilder):
     """A table with bad rows is refused, so that nothing trains on less than it was given."""
 
     FEATURES = Features({**FACTUALITY, **_OPTIONAL})
-    DEFAULT_WRITER_BATCH_SIZE = 64  # a row may be a book
+    DEFAULT_WRITER_BATCH_SIZE = 64  # small, as one document can be very long
 
     def locate(self, data_dir: Path | None) -> list[Source]:
         if data_dir and (data_dir / "state.json").is_file():  # one split, from `Dataset.save_to_disk`

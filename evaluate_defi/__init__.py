@@ -1,1 +1,1 @@
-"""The metric, and the reports and leaderboard built on it."""
+"""The metric, and the evaluation, reports and leaderboard built on it."""

@@ -24,7 +24,7 @@ def bootstrap(
     rows = np.asarray(values)
     groups = np.arange(len(rows)) if clusters is None else number_clusters(clusters)
     count = int(groups.max()) + 1
-    generator = np.random.RandomState(seed)  # unlike Generator's, its stream is the same in every NumPy
+    generator = np.random.RandomState(seed)  # NumPy never changes this stream, unlike Generator's
     draws = (generator.randint(count, size=count, dtype=np.int64) for _ in range(resamples))
     return np.array([statistic(rows.repeat(np.bincount(draw, minlength=count)[groups], 0)) for draw in draws])
 

@@ -1,23 +1,20 @@
 """Results on the same data, ranked and tested against the best, as Markdown."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from ..files.terminal import inert
 from ..labels import SCORED_LABELS
 from .bootstrap import paired_p
-from .published import HEADER, PUBLISHED
+from .paper_scores import HEADER, PUBLISHED
 from .results import METRICS, Result, read_results
-from .tables import Table, percent
+from .tables import escape_markdown, markdown_table, percent
 
 _F1 = ("macro_f1", "micro_f1", *(f"f1_{label}" for label in SCORED_LABELS))
-_MARKUP = re.compile(r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 _LEGEND = (
     "Scores are percentages, with 95% bootstrap intervals by cluster. *p* tests a model's MacF against the "
     "best one's: two-sided, paired, and not corrected for the number of models."
 )
-_THEIRS = (
+_PAPERS_NOTE = (
     "These are the papers' own figures, on other data. They were not measured here, and cannot be compared "
     "with the tables above."
 )
@@ -32,40 +29,32 @@ def leaderboard_markdown(results: Iterable[Result] | None = None, *, published: 
     for board in sorted(boards.values(), key=lambda board: board[0].data.title):
         data = board[0].data
         blocks += [
-            f"### {_escape(data.title)}",
+            f"### {escape_markdown(data.title)}",
             f"{data.rows:,} rows in {data.clusters:,} clusters; digest `{data.digest[:12]}`.",
-            _markdown(_ranking(board)),
+            _ranking(board),
         ]
     if published:
-        blocks += ["## Published figures", _THEIRS]
+        blocks += ["## Published figures", _PAPERS_NOTE]
         for title, rows in PUBLISHED.items():
-            blocks += [f"### {title}", _markdown([HEADER, *rows])]
-    return "\n\n".join(blocks) + "\n"
+            blocks += [f"### {title}", markdown_table(HEADER, rows)]
+    return "\n\n".join(block.rstrip() for block in blocks) + "\n"
 
 
-def _ranking(board: Sequence[Result]) -> Table:
+def _ranking(board: Sequence[Result]) -> str:
     ranked = sorted(board, key=lambda result: (-result.scores["macro_f1"], result.model.name))
-    table = [["Model", *(METRICS[key] for key in _F1), "ECE", "Evidence", "Unjudged", "p"]]
+    table = []
     for result in ranked:
         scores, best = result.scores, ranked[0]
         tested = result is not best and result.data.clusters > 1
         table.append(
             [
-                result.model.name,
+                escape_markdown(result.model.name),
                 *(percent(scores[key], result.intervals.get(key)) for key in _F1[:2]),
                 *(percent(scores.get(key)) for key in (*_F1[2:], "ece", "evidence_overlap")),
                 f"{result.unjudged:,}",
                 f"{paired_p(best.resamples, result.resamples):.3f}" if tested else "–",
             ]
         )
-    return table
-
-
-def _markdown(table: Table) -> str:
-    header, *rows = ([_escape(cell) for cell in row] for row in table)
-    rule = ["---", *["--:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
-def _escape(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", inert(" ".join(text.split())))
+    return markdown_table(
+        ["Model", *(METRICS[key] for key in _F1), "ECE", "Evidence", "Unjudged", "p"], table
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+from tabulate import tabulate
 
 from ..disk import replacing
 from ..files.terminal import inert
@@ -75,8 +76,4 @@ def _image(figure: Figure, description: str) -> str:
 
 
 def _html(table: Table) -> str:
-    rows = (
-        "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-        for tag, row in zip(["th", *["td"] * (len(table) - 1)], table, strict=True)
-    )
-    return "<table>" + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"
+    return tabulate(table, "firstrow", "html", disable_numparse=True, stralign=None)  # it escapes the cells

@@ -24,7 +24,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 class Model(BaseModel):
     name: str
     backend: str | None = None
-    digest: str | None = None  # of its weights, if they were in a folder
+    digest: str | None = None  # of its files, where they are known
 
 
 class Data(BaseModel):
@@ -34,6 +34,7 @@ class Data(BaseModel):
     sampled_from: PositiveInt | None = None  # the rows of the whole split, if these are a sample
     rows: PositiveInt
     clusters: PositiveInt
+    labels: list[str] | None = None  # the gold labels that occur; hsan 0.1 did not record them
     digest: str = Field(pattern="^[0-9a-f]{64}$")
 
     @property

@@ -1,4 +1,4 @@
-"""All that is measured of a model's records, given the labelled rows that they answer."""
+"""Scores of a model's records against labelled rows: F1 with intervals, calibration and evidence."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -26,7 +26,9 @@ def score(rows: Rows, records: Rows) -> Scores:
     gives, of which `label` is enough. One without a label counts as wrong.
     """
     if not rows or len(rows) != len(records):
-        raise HSANError(f"got {len(rows):,} rows and {len(records):,} records: give one for each, and some")
+        raise HSANError(
+            f"got {len(rows):,} rows and {len(records):,} records: expected equal numbers, above 0"
+        )
     matrix = confusion_matrix(_cells(rows, records))
     clusters = int(_clusters(rows).max()) + 1
     resampled = resampled_f1(rows, records) if clusters > 1 else {}
@@ -75,9 +77,9 @@ def _clusters(rows: Rows) -> np.ndarray:
 
 
 def _calibration(rows: Rows, records: Rows) -> Scores:
-    """Over the judged rows, if each of them has a score for its label."""
+    """Calibration over the judged rows. It is not measured unless each has a score for its label."""
     judged = [(row, record) for row, record in zip(rows, records, strict=True) if record.get("label")]
-    stated = [record.get("scores", {}).get(record["label"]) for _, record in judged]
+    stated = [(record.get("scores") or {}).get(record["label"]) for _, record in judged]
     if not stated or None in stated:
         return dict.fromkeys(("ece", "confident_half_accuracy", "reliability"))
     confidence = np.array(stated, dtype=float)
@@ -99,7 +101,7 @@ def _calibration(rows: Rows, records: Rows) -> Scores:
 
 
 def _confident_half(confidence: np.ndarray, right: np.ndarray) -> float:
-    """Rows that tie at the cut share the places left, so that their order does not matter."""
+    """Accuracy on the more confident half. Ties at the median are averaged, so row order does not matter."""
     places = (len(right) + 1) // 2
     cut = np.sort(confidence)[-places]
     above, tied = right[confidence > cut], right[confidence == cut]
@@ -110,7 +112,7 @@ def _evidence(rows: Rows, records: Rows) -> Scores:
     hits = [
         any(
             found["start"] < gold["end"] and gold["start"] < found["end"]
-            for found in record.get("evidence", [])[:1]
+            for found in (record.get("evidence") or [])[:1]
             for gold in row["evidence"]
         )
         for row, record in zip(rows, records, strict=True)

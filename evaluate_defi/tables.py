@@ -1,12 +1,27 @@
-"""Scores as tables of text, which the terminal, the report and the leaderboard each draw their own way."""
+"""Scores as tables, and tables as Markdown."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from tabulate import tabulate
+
+from ..files.terminal import inert
 from .results import METRICS
 
 Table = Sequence[Sequence[str]]
 """A header, then rows."""
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Cells are Markdown, so pass users' text through `escape_markdown`."""
+    return tabulate(list(rows), header, "github", disable_numparse=True) + "\n"
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", inert(" ".join(text.split())))
 
 
 def percent(share: float | None, bounds: Sequence[float] | None = None) -> str:

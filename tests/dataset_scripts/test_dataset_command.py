@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -38,8 +39,8 @@ def test_the_output_loads_with_no_script_and_has_a_card(write, out):
     assert datasets.load_dataset(str(out))["train"]["label"] == ["CT-", "PS+"]
     card = DatasetCard.load(out / "README.md")
     assert card.data["hsan"]["permits_sharing"] is False
-    assert "| split | rows | CT+ | CT- | PS+ | PS- | Uu |" in card.text
-    assert "| train | 2 | 0 | 1 | 1 | 0 | 0 |" in card.text
+    assert "| split | rows | CT+ | CT- | PS+ | PS- | Uu |" in re.sub(" +", " ", card.text)
+    assert "| train | 2 | 0 | 1 | 1 | 0 | 0 |" in re.sub(" +", " ", card.text)
 
 
 def test_the_card_has_licence_credit_and_repairs(data, write_squad, out, capsys):
@@ -62,7 +63,7 @@ def test_a_new_build_replaces_the_old_and_a_failed_one_does_not(data, write, out
     assert build("table", data, out) == 0
     write("train.csv", TABLE.replace("PS+", "maybe"))
     assert build("table", data, out) == 2
-    assert sorted(path.name for path in out.iterdir()) == ["README.md", "train.parquet"]
+    assert sorted(path.name for path in out.iterdir()) == ["README.md", "eval.yaml", "train.parquet"]
     assert datasets.load_dataset(str(out))["train"]["label"] == ["CT-", "Uu"]
 
 

@@ -4,7 +4,7 @@ from transformers import BertConfig, BertForSequenceClassification
 
 from hsan import HSANError
 from hsan.baselines import CueRule, Majority
-from hsan.baselines.nli import ZeroShotNLI, default_backbone
+from hsan.baselines.nli import ZeroShotNLI
 from hsan.training.recipe import read_recipe
 
 
@@ -82,5 +82,11 @@ def test_the_cls_recipe_has_none_of_hsans_layers(make_tiny):
     assert recipe.source is None
 
 
-def test_nli_defaults_to_the_shipped_models_backbone():
-    assert default_backbone() == read_recipe("recipes/default.yaml").backbone
+def test_nli_defaults_to_the_backbone_under_the_shipped_weights(hsan, gold, tiny, tmp_path, monkeypatch):
+    save_classifier(tmp_path / "under", tiny.processor.tokenizer, ["entailment", "neutral", "contradiction"])
+    (tmp_path / "default").mkdir()
+    (tmp_path / "default/config.json").write_text('{"backbone_name": "under"}')
+    monkeypatch.setattr("hsan.baselines.nli.WEIGHTS", tmp_path)
+    scores = hsan("evaluate gold.jsonl --baseline nli").scores
+    assert scores == hsan("evaluate gold.jsonl --baseline nli --model under").scores
+    assert (scores["model"]["name"], scores["unjudged"]) == ("zero-shot NLI (under)", 0)

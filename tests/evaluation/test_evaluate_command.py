@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from hsan.baselines import CueRule
 from hsan.evaluate_defi.evaluate_defi import defi_scores
-from hsan.files import read_records
+from hsan.files import SCAN, read_records, write_records
+from hsan.files.shapes import with_pages
 
 CUES = "evaluate gold.jsonl --baseline cues"
 pytestmark = pytest.mark.usefixtures("gold")
@@ -94,6 +96,33 @@ def test_predictions_that_cannot_be_matched(hsan, text, message):
     assert run.status == 2 and message in run.err
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet", "xlsx"])
+def test_predictions_may_carry_the_cue_the_speaker_and_pages(hsan, gold, suffix):
+    span = {"start": 0, "end": 4, "text": "=Rain"}
+    found = {"cue": span, "said_by": None, "evidence": [span | {"score": 1.0, "page": 2}], "mentions": []}
+    records = [{"id": row["id"], "label": row["label"], **found} for row in gold]
+    write_records(Path(f"theirs.{suffix}"), records, with_pages(SCAN))
+    run = hsan(f"evaluate gold.jsonl --predictions theirs.{suffix} --save-predictions out.jsonl")
+    assert (run.status, run.scores["accuracy"], run.scores["evidence_overlap"]) == (0, 1, 0)
+    assert [record["cue"] for record in read_records("out.jsonl")] == [span] * 4
+
+
+@pytest.mark.parametrize(("ranks", "saving"), [("01", ""), ("10", "--save-predictions out.jsonl")])
+def test_two_processes_judge_each_row_once_and_print_once(hsan, gold, write, monkeypatch, ranks, saving):
+    write("gold.jsonl", [row | {"id": f"{row['id']}{n}"} for n in range(40) for row in gold])
+    expected, predict, judged = hsan(CUES).scores, CueRule.predict, []
+    monkeypatch.setattr(CueRule, "predict", lambda *given: judged.append(len(given[1])) or predict(*given))
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    runs = [monkeypatch.setenv("RANK", rank) or hsan(f"{CUES} {saving}") for rank in ranks]
+    assert [(run.status, run.scores) for run in runs] == [(0, None), (0, expected)]
+    assert sorted(judged) == [32, 64, 64]
+    assert not list(Path().glob("*partial"))
+    again = [
+        monkeypatch.setenv("RANK", r) or hsan("evaluate gold.jsonl --predictions gold.jsonl") for r in "01"
+    ]
+    assert [bool(run.out) for run in again] == [True, False]
+
+
 def test_a_sample_is_the_same_each_time(hsan):
     first = hsan(f"{CUES} --limit 2 --save-predictions out.jsonl").scores
     again = hsan("evaluate gold.jsonl --limit 2 --predictions out.jsonl")
@@ -120,8 +149,8 @@ def test_a_corpus_its_built_folder_and_its_table_are_the_same_data(hsan, gold, w
         ("--wrong gold.jsonl", "would replace the input"),
         ("--wrong a.json --result a.json", "the same name"),
         ("--result a.csv", "must end in .json"),
-        ("--report gold.jsonl", "ends in .html"),
-        ("--report no/a.html", "folder is missing"),
+        ("--report gold.jsonl", "must end in .html"),
+        ("--report no/a.html", "there is no folder"),
         ("--limit 0", "at least 1"),
         ("--baseline cues --model small", "do not go with"),
         ("--baseline train-majority", "needs a train split"),

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,7 @@ def test_a_result_holds_no_text_and_no_path(results, tmp_path):
 
 
 def test_results_on_the_same_data_are_ranked_and_tested(hsan, results):
-    out = hsan("leaderboard results results/a.json").out
+    out = re.sub(" +", " ", hsan("leaderboard results results/a.json").out)
     _, whole, sample = out.partition("## Published")[0].split("### ")
     best, other = whole.strip().splitlines()[-2:]
     assert best.startswith("| cue rule | 77.8 (") and other.startswith(
@@ -75,3 +76,25 @@ def test_the_hub_can_read_the_card(hsan, results):
     assert (card.data.license, card.text) == ("mit", "# Mine\n")
     (entry,) = parse_eval_result_entries(yaml.safe_load(Path(".eval_results/gold-jsonl.yaml").read_text()))
     assert (entry.dataset_id, entry.value) == ("me/gold", pytest.approx(7 / 9))
+    assert len(list(Path(".eval_results").iterdir())) == 1  # a sample is no benchmark's result
+
+
+def test_eval_results_name_a_hub_dataset_and_a_task_of_its_eval_yaml(hsan, gold, tmp_path, monkeypatch):
+    monkeypatch.setattr("datasets.config.HF_DATASETS_CACHE", tmp_path / "cache")
+    assert hsan("dataset table --data-dir gold.jsonl -o built").status == 0
+    tasks = {
+        task["id"]: task["split"] for task in yaml.safe_load(Path("built/eval.yaml").read_text())["tasks"]
+    }
+    Path("README.md").write_text("# Mine\n")
+    for source in ("built", "built --split train"):
+        hsan(f"evaluate {source} --baseline cues --result result.json")
+        assert "user/name" in hsan("leaderboard result.json --card . --hub-dataset table=mine").err
+        assert (
+            "no result is on 'tabel'" in hsan("leaderboard result.json --card . --hub-dataset tabel=me/x").err
+        )
+        assert hsan("leaderboard result.json --card . --hub-dataset table=me/mine").status == 0
+        [path] = Path(".eval_results").iterdir()
+        [entry] = parse_eval_result_entries(yaml.safe_load(path.read_text()))
+        assert (entry.dataset_id, tasks[entry.task_id]) == ("me/mine", "train")
+        assert "--hub-dataset table=USER/NAME" in hsan("leaderboard result.json --card .").err
+        assert not path.exists()

@@ -160,7 +160,8 @@ def test_early_stopping_keeps_the_best_weights(recipe, rows, tmp_path, monkeypat
         (rows, rows),
     )
     assert len(seen) == 4
-    assert scores(model, rows) == pytest.approx(seen[1], abs=1e-7) != pytest.approx(seen[3], abs=1e-7)
+    assert scores(model, rows) == pytest.approx(seen[1], abs=1e-7)
+    assert np.abs(np.subtract(seen[1], seen[3])).max() > 1e-4  # so the last weights would not have passed
 
 
 def test_calibration_recovers_a_known_distortion():

@@ -1,29 +1,30 @@
-"""Anyone's file of predictions, matched to the labelled rows."""
+"""A file of predictions from any system, matched to the labelled rows."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import Field, TypeAdapter
 
 from ..errors import HSANError
 from ..files import EVIDENCE, SCORES, BadRow, Record, Row, read_table
 from ..files.rows import column_key, is_blank, listing
-from ..files.shapes import unflatten
+from ..files.shapes import SPAN, unflatten
 from ..files.sources import naming
 from ..files.terminal import say
 from ..files.writers import unguard_formula
-from ..labels import parse_label
-from .labelled import Labelled
+from ..labels import ROLES, parse_label
+from ..records import TextSpan
+from .gold import Gold
 
-# "label" comes last, for beside one of the others it holds the gold label.
+# "label" comes last: in a file that also has one of the others, it is the gold label.
 _LABEL_COLUMNS = ("prediction", "predicted", "pred", "label")
 _PROBABILITIES = TypeAdapter(dict[str, Annotated[float, Field(ge=0, le=1)]])
 
 
-def read_predictions(source: str, column: str | None, id_column: str, gold: Labelled) -> list[Record]:
+def read_predictions(source: str, column: str | None, id_column: str, gold: Gold) -> list[Record]:
     """Return a record for each labelled row: by id where both sides have ids, and else by order."""
     table = list(read_table(source, required=(), optional=()))
     guarded = Path(source).suffix.lower() in (".csv", ".tsv")
@@ -45,9 +46,9 @@ def read_predictions(source: str, column: str | None, id_column: str, gold: Labe
     return matched
 
 
-def _match(gold: Labelled, ids: Sequence[str | None], records: list[Record]) -> list[Record]:
+def _match(gold: Gold, ids: Sequence[str | None], records: list[Record]) -> list[Record]:
     wanted, given = [str(row["id"]) for row in gold.rows], [name for name in ids if name is not None]
-    # The row numbers of a table without ids serve as ids only if the predictions use them, as ours do.
+    # A table without ids is matched by row number only if the predictions' ids are row numbers, as ours are.
     by_id = given and given != wanted and (gold.has_ids or set(given) <= set(wanted))
     if not by_id:
         if len(records) != len(wanted):
@@ -81,13 +82,13 @@ def _cell(row: Row, column: str, guarded: bool) -> Any:
 
 
 def _record(row: Row | BadRow, column: str, guarded: bool) -> Record:
-    """Only the label must be usable. Scores and evidence in some other form than ours are left out."""
+    """Only the label is required. Other fields are kept if they have the form that `hsan predict` writes."""
     if isinstance(row, BadRow):
         return {"error": row.error}
     if is_blank(row.get(column)):
         return {"error": str(row.get("error") or "its prediction is blank")}
     try:
-        record: Record = {"label": parse_label(str(row.get(column)))}
+        record: dict[str, Any] = {"label": parse_label(str(row.get(column)))}
     except HSANError as error:
         return {"error": str(error)}
     if isinstance(event := _cell(row, "event", guarded), str):
@@ -95,12 +96,12 @@ def _record(row: Row | BadRow, column: str, guarded: bool) -> Record:
     with suppress(KeyError, ValueError):
         record["scores"] = _PROBABILITIES.validate_python(unflatten(row.get, {"scores": SCORES})["scores"])
     with suppress(KeyError, TypeError, ValueError, OverflowError):
-        record["evidence"] = _spans(unflatten(row.get, {"evidence": EVIDENCE})["evidence"])
-    return record
+        record["evidence"] = list(map(_span, unflatten(row.get, {"evidence": EVIDENCE})["evidence"]))
+    for role in ROLES:
+        with suppress(KeyError, TypeError, ValueError, OverflowError):
+            record[role] = _span(unflatten(lambda name: _cell(row, name, guarded), {role: SPAN})[role])
+    return cast(Record, record)
 
 
-def _spans(spans: Iterable[Record]) -> list[Record]:
-    return [
-        {"start": int(span["start"]), "end": int(span["end"]), "text": str(span.get("text", ""))}
-        for span in spans
-    ]
+def _span(span: dict[str, Any]) -> TextSpan:
+    return {"start": int(span["start"]), "end": int(span["end"]), "text": str(span.get("text", ""))}
