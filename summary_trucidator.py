@@ -1,0 +1,114 @@
+"""What the records of a cluster come to: its verdict, who says what, and where they disagree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from .labels import LABELS
+from .records import OtherSpan, Record
+
+_VERDICTS = {
+    "CT+": "it happened",
+    "CT-": "it did not happen",
+    "PS+": "it may have happened",
+    "PS-": "it probably did not happen",
+    "Uu": "it is left open",
+}
+
+
+class Disagreement(NamedTuple):
+    """One detail on which documents differ. A side holds the spans that give the same version."""
+
+    kind: str
+    sides: list[list[OtherSpan]]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The records of one event in one cluster."""
+
+    records: Sequence[Record]
+
+    @property
+    def event(self) -> str:
+        return self.records[0]["event"]
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        count = len(self.records)
+        return {label: sum(record["scores"][label] for record in self.records) / count for label in LABELS}
+
+    @property
+    def label(self) -> str:
+        return max(LABELS, key=self.scores.__getitem__)
+
+    @property
+    def disputed(self) -> bool:
+        return any(record.get("disputed") for record in self.records)
+
+    @property
+    def note(self) -> str | None:
+        """Why there was nothing to compare, if so."""
+        return self.records[0].get("note")
+
+    @property
+    def verdict(self) -> str:
+        """A sentence for people."""
+        if not self.disputed:
+            return f"By these reports, {_VERDICTS[self.label]}."
+        if self.scores[self.label] < 0.6:
+            return "The reports disagree, and do not settle it."
+        return f"The reports disagree. On balance, {_VERDICTS[self.label]}."
+
+    def stating(self, *labels: str) -> list[Record]:
+        """The records of the documents that, by themselves, state one of the labels."""
+        return [record for record in self.records if record["stated"]["label"] in labels]
+
+    @cached_property
+    def disagreements(self) -> list[Disagreement]:
+        """Each record lists its own conflicts, so one detail appears in several. Here it appears once."""
+        stances = {record["id"]: record["stated"]["label"] for record in self.records}
+        found = []
+        for kind, spans in _linked_spans(self.records):
+            sides = defaultdict(list)
+            for span in spans:
+                sides[stances.get(span["id"]) if kind == "stance" else span["text"].casefold()].append(span)
+            found.append(Disagreement(kind, list(sides.values())))
+        return found
+
+
+def summarise(records: Iterable[Record]) -> list[Summary]:
+    """Summarise the records of `crosscheck`, cluster by cluster. Errors are skipped."""
+    groups = defaultdict(list)
+    for record in records:
+        if "error" not in record:
+            groups[str(record["cluster"]), record["event"].casefold()].append(record)
+    return [Summary(group) for group in groups.values()]
+
+
+def _linked_spans(records: Iterable[Record]) -> Iterator[tuple[str, list[OtherSpan]]]:
+    """Yield the connected components of the graph whose edges are conflicts, each with its kind."""
+    spans: dict[tuple, OtherSpan] = {}
+    links = defaultdict(list)
+    for record in records:
+        for conflict in record.get("conflicts", ()):
+            start, end, text = conflict["start"], conflict["end"], conflict["text"]
+            own: OtherSpan = {"id": record["id"], "start": start, "end": end, "text": text}
+            keys = []
+            for span in (own, *conflict["others"]):
+                keys.append((conflict["kind"], span["id"], span["start"], span["end"]))
+                spans[keys[-1]] = span
+                links[keys[0]].append(keys[-1])
+                links[keys[-1]].append(keys[0])
+    seen = set()
+    for first in spans:
+        if first not in seen:
+            seen.add(first)
+            component = [first]
+            for key in component:
+                new = [other for other in dict.fromkeys(links[key]) if other not in seen]
+                seen.update(new)
+                component += new
+            yield first[0], [spans[key] for key in component]
