@@ -18,7 +18,7 @@ lint: .venv/all  ## mypy needs the package under its own name, hence the link
 		"$(CURDIR)/$(BIN)/mypy" --config-file hsan/pyproject.toml -p hsan
 
 .venv/predict: pyproject.toml constraints.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[documents,tables]"
 	touch $@
 
 .venv/all: pyproject.toml constraints.txt | $(BIN)/pip

@@ -27,6 +27,7 @@ They keep heavy imports inside `run`, so that `hsan --help` answers at once.
 """
 
 EXTRAS = {
+    "documents": ("docx", "pypdfium2", "trafilatura"),
     "tables": ("defusedxml", "openpyxl", "pyarrow", "xlsxwriter"),
     "data": ("datasets", "penman"),
     "evaluate": ("evaluate", "matplotlib", "pydantic", "sklearn"),

@@ -1,6 +1,7 @@
 """CSV and TSV."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import count, islice
@@ -30,9 +31,10 @@ def read_delimited(path: Path, encoding: str, header: Header, delimiter: str | N
         default = Dialect(delimiter or ("\t" if path.suffix.lower() == ".tsv" else ","))
         dialect = _dialect_of_header(file, header, delimiter or _DELIMITERS) or default
         file.seek(0)
-        rows = _grid(file, dialect)
-        names = header.find(rows)
+        lines, numbers = _Lines(file), count(1)
+        names = header.find(_grid(lines, numbers, dialect))
         width = max((number for number, name in enumerate(names, 1) if name.strip()), default=0)
+        rows = _grid(lines, numbers, dialect, len(names))
         yield from name_cells((_within(width, row) for row in rows), names)
 
 
@@ -59,10 +61,9 @@ def _settings(dialect: Dialect) -> dict[str, Any]:
     return {"delimiter": dialect.delimiter, "skipinitialspace": dialect.padded}
 
 
-def _grid(file: TextIO, dialect: Dialect) -> Iterator[GridRow]:
+def _grid(lines: "_Lines", numbers: Iterator[int], dialect: Dialect, width: int = 0) -> Iterator[GridRow]:
     """Parse strictly, and go on at the next line after a fault: a stray quote must not swallow rows."""
-    lines = _Lines(file)
-    for number in count(1):
+    for number in numbers:
         lines.start_row()
         try:
             cells = next(csv.reader(lines, strict=True, **_settings(dialect)), None)
@@ -71,7 +72,21 @@ def _grid(file: TextIO, dialect: Dialect) -> Iterator[GridRow]:
             continue
         if cells is None:
             return
-        yield GridRow(f"line {lines.taken[0][0]}", number, cells)
+        if len(lines.taken) > 1 and _are_rows([line or "" for _, line in lines.taken], dialect, width):
+            yield _faulty(number, *lines.keep_first(), dialect)
+        else:
+            yield GridRow(f"line {lines.taken[0][0]}", number, cells)
+
+
+def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
+    """Whether the lines of a quoted cell are whole rows, which two stray quotes would swallow."""
+    lines = [line.rstrip("\r\n") for line in lines if line.strip()]
+    if dialect.delimiter == "\t":
+        rows = [line.split("\t") for line in lines]
+        return all(len(row) == width and sum(bool(cell.strip(' "')) for cell in row) > 1 for row in rows)
+    # Prose has commas too, but with a space after them, in a number, or in Chinese.
+    bare = re.compile(rf"(?<=[!-~]){re.escape(dialect.delimiter)}(?=[^\s\d])")
+    return width > 1 and all(len(bare.findall(line)) == width - 1 and line.count(" ") > 2 for line in lines)
 
 
 def _faulty(number: int, line_number: int, line: str | None, dialect: Dialect) -> GridRow:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".arrow", ".xlsx", ".xls", ".gz")
+TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".arrow", ".xlsx", ".xls")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
 DOCUMENT_SUFFIXES = (".txt", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".pdf", ".docx")
@@ -18,6 +18,11 @@ _WINDOWS_HIDDEN = 2
 _PAGE_PARTS = re.compile(
     r"(.+)[_.-](files|fichiers|dateien|archivos|arquivos|ficheiros|bestanden|file)", re.I
 )
+
+
+def suffix_of(source: str | Path) -> str:
+    """Return the suffix that tells the format: ".csv" for "A.CSV.gz"."""
+    return Path(str(source).lower().removesuffix(".gz")).suffix
 
 
 def walk(folder: Path, _above: frozenset[Path] = frozenset()) -> Iterator[Path]:

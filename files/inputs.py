@@ -12,11 +12,11 @@ from typing import IO
 
 from ..errors import HSANError
 from .documents import read_document
-from .folders import TABLE_SUFFIXES, walk
+from .folders import TABLE_SUFFIXES, suffix_of, walk
 from .rows import BadRow, Columns, Row
 from .sources import as_file, naming, source_name
 from .table import ReadOptions, is_table, open_table, read_table
-from .terminal import inert
+from .terminal import inert, say
 from .text import NOT_VALID_TEXT, is_valid_text, read_text
 
 Rows = Iterable[Row | BadRow]
@@ -97,15 +97,17 @@ def _document(name: str, path: Path, number: int, encoding: str | None) -> Row |
     try:
         if re.match("https?:/", name) and not path.exists():
             raise HSANError(f"{place}: nothing is fetched from the web. Save the page, and name its file")
-        if path.suffix.lower() in TABLE_SUFFIXES and path.suffix.lower() != ".gz":
+        if suffix_of(path) in TABLE_SUFFIXES:
             raise HSANError(f"{place}: this is a table, not a document. Give it as the only input")
         if path.exists() and not (path.is_file() or path.is_dir()):
             raise HSANError(f"{place}: this is not a regular file")
         text, title, outlet, date, pages = read_document(path, encoding, name)
     except HSANError as error:
+        for note in getattr(error, "__notes__", ()):
+            say(f"{place}: {note}")
         return BadRow(id, inert(str(error)), cells=cells, number=number)
     except OSError as error:
-        return BadRow(id, f"{place}: {error.strerror}", cells=cells, number=number)
+        return BadRow(id, f"{place}: {error.strerror or error}", cells=cells, number=number)
     cells |= {"document": text, "outlet": outlet, "source": outlet, "date": date, "title": title}
     return Row(
         id,
@@ -142,7 +144,7 @@ class _Spooled:
 
 def read_events(source: str | Path, column: str = "event") -> list[Row]:
     """Read a watch-list: a table, or a text file with an event on each line."""
-    if Path(source).suffix.lower() not in TABLE_SUFFIXES and column == "event":
+    if suffix_of(source) not in TABLE_SUFFIXES and column == "event":
         lines = [_BULLET.sub("", line).strip() for line in read_text(source).splitlines()]
         first = next(filter(None, lines), "")
         if "\t" not in first and not first.startswith(("{", "[{")):

@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
+
+import ijson
 
 from ..errors import HSANError
 from .limits import MAX_ROW_CHARS, ROW_TOO_LONG
@@ -12,7 +15,7 @@ from .rows import RawRow
 from .text import numbered_lines, open_text
 
 _DECODER = json.JSONDecoder(strict=False)  # allows a raw tab inside a string
-_GAP = re.compile(r"[\s,]*")
+_NAN = re.compile(r'(?<!\\)": ?NaN')  # Python writes it for an empty cell of pandas
 _CHUNK = 2**20
 _LIST = re.compile(r"\s*\[\s*[{\]]")
 _INDENTED_OBJECT = re.compile(r"\s*\{\s*[\r\n]\s*\"")
@@ -24,7 +27,7 @@ def read_json(path: Path, encoding: str) -> Iterator[RawRow]:
         head = file.read(4096)
         file.seek(0)
         if _LIST.match(head) or _INDENTED_OBJECT.match(head):
-            yield from _values(file)
+            yield from _values(file, "item" if _LIST.match(head) else "")
         else:
             yield from _lines(file)
 
@@ -41,37 +44,39 @@ def _lines(file: TextIO) -> Iterator[RawRow]:
                 yield RawRow(place, number, {}, f"broken JSON: {_cause(error)}")
 
 
-def _values(file: TextIO) -> Iterator[RawRow]:
+def _values(file: TextIO, prefix: str) -> Iterator[RawRow]:
     """Stream the items of a list, or objects that follow each other.
 
     Here nothing marks where the next row starts, so broken JSON is a fault of the whole file.
     """
-    text = file.read(_CHUNK)
-    in_list = text.lstrip().startswith("[")
-    at = text.index("[") + 1 if in_list else 0
-    number = lines_before = 0
-    while True:
-        at += len(_GAP.match(text, at)[0])  # type: ignore[index]
-        if in_list and text.startswith("]", at):
-            in_list, at = False, at + 1
-            continue
-        try:
-            value, at = _DECODER.raw_decode(text, at)
-        except (ValueError, RecursionError) as error:
-            pending = len(text) - at
-            more = file.read(min(max(_CHUNK, pending), MAX_ROW_CHARS - pending))
-            if more:
-                lines_before += text.count("\n", 0, at)
-                text, at = text[at:] + more, 0
-                continue
-            if not pending and not in_list:
-                return
-            line = lines_before + text.count("\n", 0, getattr(error, "pos", at)) + 1
-            too_long = f", or {ROW_TOO_LONG}" if pending >= MAX_ROW_CHARS else ""
-            cause = _cause(error) if pending else "the list is not closed"
-            raise HSANError(f"line {line}: broken JSON: {cause}{too_long}") from None
-        number += 1
-        yield json_row(f"item {number}", number, value)
+    items = ijson.sendable_list()
+    parser = ijson.get_backend("python").items_coro(items, prefix, multiple_values=True, use_float=True)
+    number, line, pending, rest = 0, 1, 0, ""
+    try:
+        while chunk := file.readline(_CHUNK):
+            text = (rest + chunk).rstrip('\\": Na')  # so that no NaN is cut in two
+            rest = (rest + chunk)[len(text) :]
+            if text:  # a byte that did not decode stays marked, as an escape
+                parser.send(_NAN.sub('":null', text).encode(errors="backslashreplace"))
+            if (pending := 0 if items else pending + len(chunk)) > MAX_ROW_CHARS:
+                raise HSANError(f"line {line}: {ROW_TOO_LONG}")
+            for item in items:
+                number += 1
+                yield json_row(f"item {number}", number, item)
+            items.clear()
+            line += chunk.endswith(("\n", "\r"))
+        parser.close()
+    except HSANError:
+        raise
+    except ijson.IncompleteJSONError:
+        raise HSANError(
+            f"line {line}: broken JSON: {'the list' if prefix else 'an object'} is not closed"
+        ) from None
+    except (ijson.JSONError, ValueError) as error:
+        raise HSANError(f"line {line}: broken JSON: {getattr(error, 'msg', error)}") from None
+    finally:
+        with suppress(ijson.JSONError):  # or it complains when it is collected
+            parser.close()
 
 
 def json_row(place: str, number: int, value: Any) -> RawRow:

@@ -1,6 +1,7 @@
 """Parquet."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from .header import Header
 from .limits import MAX_ROW_CHARS, check_expansion
 from .rows import RawRow
 
+_UNREPRESENTABLE = (ValueError, OverflowError, KeyError, pa.ArrowException)
 _BATCH_BYTES = 64 * 2**20
 _BATCH_ROWS = 256
 _BYTES_PER_VALUE = 8  # a long run of equal values takes no room in the file, but does in memory
@@ -39,7 +41,24 @@ def _rows(file: pq.ParquetFile, sizes: list[int]) -> Iterator[dict[str, Any]]:
         for batch in file.iter_batches(batch_size, row_groups=[index], use_threads=False):
             if batch.num_rows == 1 and batch.nbytes > MAX_ROW_CHARS:
                 raise HSANError(f"a row is larger than the limit of {MAX_ROW_CHARS:,} bytes")
-            yield from batch.to_pylist()
+            for values in zip(*map(_values, batch.columns), strict=True):
+                yield dict(zip(batch.schema.names, values, strict=True))
+
+
+def _values(column: pa.Array) -> list[Any]:
+    try:
+        return column.to_pylist()
+    except _UNREPRESENTABLE:
+        return list(map(_value, column))
+
+
+def _value(scalar: pa.Scalar) -> Any:
+    """Python has no type for some values, such as a time in nanoseconds. They must not spoil the row."""
+    with suppress(*_UNREPRESENTABLE):
+        return scalar.as_py()
+    with suppress(*_UNREPRESENTABLE):
+        return scalar.cast(pa.string()).as_py()
+    return None
 
 
 def _expanded_size(group: pq.RowGroupMetaData) -> int:

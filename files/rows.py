@@ -15,6 +15,9 @@ from ..errors import HSANError
 from ..labels import parse_label
 from .text import NOT_VALID_TEXT, is_valid_text
 
+_SPREADSHEET_ERROR = re.compile(
+    r"\s*#(N/A|(REF|VALUE|DIV/0|NUM|NULL|SPILL|CALC|FIELD|ERROR)!|NAME\?|NV|WERT!|BEZUG!)\s*"
+)
 _YES = ("true", "yes", "y", "1", "x", "是")
 _NO = ("false", "no", "n", "0", "否")
 _YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d\d?)日?(?!\d)(.*)")
@@ -92,6 +95,7 @@ class RawRow(NamedTuple):
 @lru_cache(maxsize=1024)
 def column_key(name: str) -> str:
     """Return what all spellings of a column's name share: " Event ID" and "event_id" give "eventid"."""
+    name = name.removeprefix("ï»¿")  # a byte-order mark, as Windows-1252 shows it
     return re.sub(r"[\s_\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
@@ -121,6 +125,8 @@ def parse_field(name: str, value: Any) -> Any:
     text = str(value)
     if not is_valid_text(text):
         raise HSANError(f"the {name} {NOT_VALID_TEXT}")
+    if name != "id" and _SPREADSHEET_ERROR.fullmatch(text):
+        raise HSANError(f"the {name} is the spreadsheet error {text.strip()}. Mend its formula")
     if name in ("start", "end"):
         return _parse_offset(name, text)
     if name == "label":
@@ -150,6 +156,8 @@ def _parse_metadata(name: str, value: Any) -> str | None:
         or isinstance(value, list | dict | bytes)
         or not is_valid_text(text := str(value).strip())
     ):
+        return None
+    if _SPREADSHEET_ERROR.fullmatch(text):
         return None
     if name == "date" and (match := _YEAR_FIRST.fullmatch(text)):
         with suppress(ValueError):

@@ -8,15 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import HSANError
-from .encoding import choose_encoding
-from .folders import DOCUMENT_SUFFIXES, SAVED_DATASET_FILES, TABLE_SUFFIXES, walk
+from .folders import DOCUMENT_SUFFIXES, SAVED_DATASET_FILES, TABLE_SUFFIXES, suffix_of, walk
 from .header import Header, naming_advice
 from .json_rows import json_row, read_json
 from .limits import check_expansion
 from .rows import BadRow, Columns, RawRow, Row
 from .sources import as_file, naming, source_name
 from .terminal import say
-from .text import open_text
+from .text import ENCODING_ADVICE, NOT_VALID_TEXT, announce_encoding, find_encoding, open_text
 
 Reader = Callable[[], Iterator[RawRow]]
 
@@ -58,19 +57,24 @@ class Table:
                 if not raw.error and raw.cells.keys() != names:  # in JSON, each row has its own
                     names = raw.cells.keys()
                     self._explain(names)
-                yield self._header.parse(raw, count)
+                row = self._header.parse(raw, count)
+                if isinstance(row, BadRow) and NOT_VALID_TEXT in row.error:
+                    self._say(ENCODING_ADVICE)
+                yield row
             if count == 0:
                 raise HSANError("there are no rows")
 
     def _explain(self, names: Collection[str]) -> None:
         self.guessed |= self._header.guessed(names)
-        notes = [f"using the column {name!r} as the {field}" for field, name in self.guessed.items()]
+        for field, name in self.guessed.items():
+            self._say(f"using the column {name!r} as the {field}")
         if missing := self._header.missing_from(names):
-            notes.append(f"some rows lack a field. If it has another name, {naming_advice(missing)}")
-        for note in notes:
-            if note not in self._said:
-                self._said.add(note)
-                say(f"{source_name(self._source)}: {note}")
+            self._say(f"some rows lack a field. If it has another name, {naming_advice(missing)}")
+
+    def _say(self, note: str) -> None:
+        if note not in self._said:
+            self._said.add(note)
+            say(f"{source_name(self._source)}: {note}")
 
 
 @contextmanager
@@ -132,8 +136,8 @@ def is_table(source: str | Path, path: Path | None = None) -> bool:
     path = path or Path(source)
     if path.is_dir():
         return _is_dataset_folder(path)
-    if Path(source).suffix.lower() in TABLE_SUFFIXES or not path.exists():
-        return Path(source).suffix.lower() in TABLE_SUFFIXES or _is_dataset(source)
+    if suffix_of(source) in TABLE_SUFFIXES or not path.exists():
+        return suffix_of(source) in TABLE_SUFFIXES or _is_dataset(source)
     with path.open("rb") as file:
         head = file.read(2**16)
     if head.startswith((b"PAR1", b"PK\3\4")):
@@ -147,9 +151,9 @@ def _is_dataset_folder(folder: Path) -> bool:
         return True
     has_tables = False
     for path in walk(folder):
-        if path.suffix.lower() in DOCUMENT_SUFFIXES and path.stem.upper() not in ("README", "LICENSE"):
+        if suffix_of(path) in DOCUMENT_SUFFIXES and path.stem.upper() not in ("README", "LICENSE"):
             return False
-        has_tables |= path.suffix.lower() in TABLE_SUFFIXES
+        has_tables |= suffix_of(path) in TABLE_SUFFIXES
     return has_tables
 
 
@@ -157,7 +161,7 @@ def _is_dataset(source: str | Path) -> bool:
     path = Path(source)
     if path.exists():
         return path.is_dir()
-    return bool(_HUB_ID.fullmatch(str(source))) and path.suffix.lower() not in (
+    return bool(_HUB_ID.fullmatch(str(source))) and suffix_of(path) not in (
         *TABLE_SUFFIXES,
         *DOCUMENT_SUFFIXES,
     )
@@ -182,7 +186,9 @@ def _file_reader(path: Path, source: str | Path, header: Header, options: ReadOp
         return partial(_bounded, path, partial(read_excel, path, header, options.sheet))
     if magic == b"\xd0\xcf\x11\xe0":
         raise HSANError("an old (.xls) or password-protected workbook. Save it as a plain .xlsx")
-    encoding = choose_encoding(path, source_name(source), options.encoding)
+    encoding = find_encoding(path, options.encoding)
+    if not options.encoding:
+        announce_encoding(path, source_name(source), encoding)
     if _is_json(path, encoding):
         return partial(read_json, path, encoding)
     from .delimited import read_delimited

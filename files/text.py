@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+import chardet
+
 from ..errors import HSANError
 from ..text_limits import MAX_DOCUMENT_CHARS
-from .encoding import choose_encoding
-from .limits import MAX_ROW_CHARS
+from .limits import DETECTED_BYTES, DOCUMENT_TOO_LONG, MAX_ROW_CHARS
 from .sources import as_file, naming, source_name
+from .terminal import say
 
 NOT_VALID_TEXT = "is not valid text: it is damaged, or in another encoding"
+ENCODING_ADVICE = "if the file is in another encoding, name it with --encoding"
 
 # Bytes that do not decode become a lone surrogate, which valid text never holds. They then spoil
 # one row rather than the whole file. "surrogateescape" does the same, but not for UTF-16.
@@ -24,19 +27,58 @@ def is_valid_text(text: str) -> bool:
     return not _SURROGATE.search(text)
 
 
+def find_encoding(path: Path, stated: str | None = None, *, is_page: bool = False) -> str:
+    """Return the `stated` encoding, or else the one that chardet finds. A web page may declare a rare one."""
+    if stated:
+        try:
+            "a".encode(stated)
+        except (LookupError, UnicodeError):
+            raise HSANError(
+                f"unknown encoding {stated!r}: try utf-8, utf-16, gb18030, big5 or cp1252"
+            ) from None
+        return "utf-8-sig" if codecs.lookup(stated).name == "utf-8" else stated
+    with path.open("rb") as file:
+        head = file.read(min(path.stat().st_size, DETECTED_BYTES + 1))
+    era = chardet.EncodingEra.ALL if is_page else chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(
+        head, encoding_era=era, max_bytes=DETECTED_BYTES, prefer_superset=is_page, compat_names=False
+    )
+    if found["encoding"] is None:
+        raise HSANError(f"this is not text, but {found['mime_type']}. Unpack or convert it first")
+    return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def announce_encoding(path: Path, name: str, encoding: str) -> None:
+    """Any encoding but Unicode's is a guess, so show the user what it gives."""
+    if not encoding.startswith("utf"):
+        with open_text(path, encoding) as file:
+            sample = re.search(r"[^\x00-\x7f].{0,19}", file.read(DETECTED_BYTES))
+        if sample:
+            say(f"{name}: read as {encoding}, with {sample[0].strip()!r}. If that is wrong, give --encoding")
+
+
 def open_text(path: Path, encoding: str) -> TextIO:
     return path.open(encoding=encoding, errors="hsan.mark", newline="")
 
 
 def read_text(source: str | Path, encoding: str | None = None) -> str:
-    """Return the document in a text file, or in standard input ("-")."""
+    """Return the text in a text file, or in standard input ("-"), exactly as it is."""
     with naming(source), as_file(source, limit=4 * MAX_DOCUMENT_CHARS + 4) as path:
-        with open_text(path, choose_encoding(path, source_name(source), encoding)) as file:
-            text = file.read(MAX_DOCUMENT_CHARS + 1)
-        if len(text) > MAX_DOCUMENT_CHARS:
-            raise HSANError(f"the document is longer than the limit of {MAX_DOCUMENT_CHARS:,} characters")
-        if not is_valid_text(text):
-            raise HSANError(f"the document {NOT_VALID_TEXT}")
+        return decode_file(path, source_name(source), encoding)
+
+
+def decode_file(path: Path, name: str, stated: str | None) -> str:
+    encoding = find_encoding(path, stated)
+    with open_text(path, encoding) as file:
+        text = file.read(MAX_DOCUMENT_CHARS + 1)
+    if len(text) > MAX_DOCUMENT_CHARS:
+        raise HSANError(DOCUMENT_TOO_LONG)
+    if not is_valid_text(text):
+        error = HSANError(f"the document {NOT_VALID_TEXT}")
+        error.add_note(ENCODING_ADVICE)
+        raise error
+    if not stated:
+        announce_encoding(path, name, encoding)
     return text
 
 

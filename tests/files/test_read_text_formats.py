@@ -1,6 +1,7 @@
 """CSV, TSV, JSON and JSONL, as people save them."""
 
 import csv
+import gzip
 import io
 import json
 import re
@@ -42,7 +43,6 @@ SAVED = {
     "unicode-text.txt": as_csv(delimiter="\t").encode("utf-16"),
     "no-bom.tsv": as_csv(delimiter="\t").encode("utf-16-le"),
     "windows.csv": as_csv(delimiter=";").encode("cp1252"),
-    "chinese-excel.csv": as_csv().encode("gb18030"),
     "pipes.csv": as_csv(delimiter="|", quoting=csv.QUOTE_ALL),
     "old-mac.csv": as_csv(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "headers.csv": as_csv(names=(" ID", "Event ", "DOCUMENT")),
@@ -56,6 +56,11 @@ SAVED = {
     "lines.json": "\n".join(map(json.dumps, OBJECTS)),
     "list.json": json.dumps(OBJECTS, indent=2, ensure_ascii=False).encode("utf-16"),
     "list.jsonl": json.dumps(OBJECTS),
+    "packed.csv.gz": gzip.compress(as_csv().encode()),
+    "packed.jsonl.gz": gzip.compress("\n".join(map(json.dumps, OBJECTS)).encode()),
+    "obvious-names.csv": as_csv(names=("id", "Claim", "body")),
+    "bad-byte-in-header.csv": b"\xef\xbb\xbf" + as_csv(names=(*NAMES, "né")).encode("cp1252"),
+    "pandas-nan.json": json.dumps([{"note": float("nan"), **row} for row in OBJECTS]),
     "jq-output": "\n".join(json.dumps(row, indent=2) for row in OBJECTS),
 }
 
@@ -63,6 +68,12 @@ SAVED = {
 @pytest.mark.parametrize("name", SAVED)
 def test_a_file_reads_the_same_however_it_was_saved(read, name):
     assert read(SAVED[name], name) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["gb18030", "big5"])
+def test_a_table_from_chinese_excel(read, encoding):
+    rows = [("1", "港口重新開放", "港務局表示，港口並未重新開放。"), ("2", "The port reopened", "It’s shut.")]
+    assert read(as_csv(rows).encode(encoding)) == rows
 
 
 def test_options_name_the_columns_and_the_delimiter(read):
@@ -108,7 +119,7 @@ def test_labels_clusters_and_other_columns(tmp_path):
 @pytest.mark.parametrize("name", ["t.jsonl", "piped"])
 def test_a_bad_json_line_spoils_only_itself(read, line, error, name):
     good = '{"event": "港口", "document": "重开"}'.encode()
-    first, bad, last = read(b"\n".join([good, line, good]), name)
+    first, bad, last = read(b"\n".join([good, line, good]), name, options=ReadOptions("utf-8"))
     assert (first, bad.id, last) == ((1, "港口", "重开"), 2, (3, "港口", "重开"))
     assert bad.error.startswith("line 2: ") and error in bad.error
 
@@ -124,6 +135,7 @@ def test_json_lines_without_a_suffix_may_start_with_a_broken_one(read):
         ('x,a,"never closed', "a quote is not closed"),
         ("x,a,one, two", "4 cells under 3 columns"),
         ("x,a", "the document is blank"),
+        ("x,a,#N/A", "the document is the spreadsheet error #N/A"),
     ],
 )
 @pytest.mark.parametrize("last", ["z,e,f", 'z,e,"f"'])
@@ -131,6 +143,18 @@ def test_a_bad_csv_row_spoils_only_itself(read, line, error, last):
     bad, *rest = read(f"id,event,document\n{line}\ny,c,d\n{last}\n")
     assert bad.id == "x" and bad.error.startswith(f"line 2: {error}")
     assert rest == [("y", "c", "d"), ("z", "e", "f")]
+
+
+def test_two_stray_quotes_swallow_no_rows(read):
+    rows = [
+        ("It sails", '"It will sail, he said.'),
+        ("It shuts", "It will not shut."),
+        ("It rose", 'It has risen."'),
+    ]
+    text = "".join(f"{event}\t{document}\n" for event, document in [NAMES[1:], *rows])
+    assert [row[1:] for row in read(text, "t.tsv")] == rows
+    bad, *rest = read(text.replace(", he", " he").replace("\t", ","))
+    assert bad.error.startswith("line 2: a quote is not closed") and [row[1:] for row in rest] == rows[1:]
 
 
 def test_quotes_in_unquoted_tsv_are_text(read):
@@ -152,7 +176,7 @@ def test_quotes_in_unquoted_tsv_are_text(read):
         ("t.csv", "event,document,Document\na,b,c\n", "more than one column is called 'document'"),
         ("t.json", '[\n{"event": "a", "document": "b"},\n{"event": }]', "line 3: broken JSON"),
         ("t.json", '[{"event": "a", "document": "b"}', "the list is not closed"),
-        ("t.jsonl.gz", b"\x1f\x8b\x08\0\0\0\0\0", "not text, but application/gzip"),
+        ("t.jsonl.gz", b"\x1f\x8b\x08\0\0\0\0\0", "not a readable gzip file"),
         ("t.xls", b"\xd0\xcf\x11\xe0", "Save it as a plain .xlsx"),
     ],
 )

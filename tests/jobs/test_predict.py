@@ -90,6 +90,8 @@ def test_an_endless_pipe_is_refused(monkeypatch):
         ("pairs.jsonl -o link.jsonl", "would replace the input"),
         ("--event e article.txt -o article.txt", "would replace the input"),
         (". -o pairs.jsonl", "would replace the input"),
+        (".", "name the events with --event or --events"),
+        ("pairs.jsonl --keep nope", "no column 'nope' to keep: found 'id', 'event'"),
         ("pairs.jsonl -o out.doc", "must end in one of .jsonl"),
         ("pairs.jsonl -o nowhere/out.csv", "there is no folder"),
         ("pairs.jsonl -o .", "is a folder"),
