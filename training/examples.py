@@ -8,7 +8,7 @@ from functools import lru_cache
 import torch
 
 from ..dataset_scripts.features import CorpusRow
-from ..encoding_hsan import Encoding
+from ..encoding_hsan import Encoding, pad
 from ..errors import HSANError
 from ..labels import LABELS, ROLES
 from ..processing_hsan import HSANProcessor
@@ -21,6 +21,7 @@ from .recipe import HSANStage, TargetStage
 
 _UNKNOWN = (IGNORED, IGNORED)
 _NOWHERE = (0, 0)  # the first token
+_LENGTH_STEP = 8
 _INDEXED_DOCUMENTS = 4096
 
 
@@ -47,6 +48,9 @@ class Example:
 def collate(processor: HSANProcessor, examples: Sequence[Example], device: torch.device) -> tuple[dict, dict]:
     """The model's arguments, and the answers, evidence and roles as tensors."""
     inputs = processor.collate([example.encoding for example in examples])
+    for name in inputs.keys() - {"option_positions"}:
+        filler = processor.pad_token_id if name == "input_ids" else 0
+        inputs[name] = pad(inputs[name], filler, _padded_length(inputs[name].shape[1], processor))
     unknown = [_UNKNOWN] * processor.config.num_spans
     gold = {
         "answer": [example.answer for example in examples],
@@ -115,6 +119,11 @@ def unrelated_pairs(rows: Sequence[CorpusRow], share: float, seed: int) -> list[
         for first, second in pairs
         if group_of(first) != group_of(second) and first["event"] != second["event"]
     ]
+
+
+def _padded_length(length: int, processor: HSANProcessor) -> int:
+    """A CPU compiles and keeps kernels for each shape that it meets, so few lengths save time and memory."""
+    return min(length + -length % _LENGTH_STEP, processor.config.max_length)
 
 
 def _role_tokens(spans: list[dict[str, int]] | None, encoding: Encoding, document: Document) -> Span:
