@@ -35,8 +35,8 @@ target:
     - {corpus: written, options: {kind: hard}, limit: 4500}
     - {corpus: written, options: {kind: late}, limit: 700}
   validation:
-    - {corpus: real, split: validation, options: {batch: third}, limit: 200}
-    - {corpus: frames, split: validation, limit: 100}
+    - {corpus: real, split: validation, options: {batch: third}, limit: 100}
+    - {corpus: frames, split: validation, limit: 50}
   passage_tokens: 160
   min_passage_tokens: 48
   unrelated: 0.03

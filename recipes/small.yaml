@@ -5,28 +5,51 @@ tuning: lora
 config: {languages: [en], passage_tokens: 104, adapter_size: 64}
 
 source:
-  data: [{corpus: squad, split: validation, limit: 320}]
-  passage_tokens: 64
+  data: [{corpus: squad, split: validation, limit: 2000}]
+  passage_tokens: 56
   backbone_layers: 0
-  learning_rate: 5.0e-4
+  batch_size: 8
+  learning_rate: 1.0e-3
+  spectral_learning_rate: 2.0e-2
 
-target:
+target: &target
+  data:
+    - {corpus: real, options: {language: en, wording: text}}
+    - {corpus: real, options: {language: en, wording: own}}
+    - {corpus: parallel, options: {language: en, wording: text}}
+    - {corpus: parallel, options: {language: en, wording: own}}
+    - {corpus: rumours_cued}
+    - {corpus: rumour_headlines, limit: 600}
+    - {corpus: frames, options: {language: en}}
+    - {corpus: written, options: {language: en, kind: hard}, limit: 3000}
+    - {corpus: written, options: {language: en, kind: late}, limit: 400}
+  min_passage_tokens: 48
+  unrelated: 0.03
+  lowercase: 0.04
+  backbone_layers: 6  # the tagger reads the layers below
+  batch_size: 12
+  backbone_learning_rate: 1.0e-3
+  learning_rate: 1.0e-3
+  spectral_learning_rate: 1.0e-2
+  distillation: 0.3
+  source_path_weight: 0.2
+  evidence_weight: 0.2
+  attribution_weight: 0.2
+  checkpoint_every: 100
+
+refinement:
+  <<: *target
   teacher: default
   data:
-    - {corpus: written, options: {language: en, kind: news, events: main}}
-    - {corpus: written, options: {language: en, kind: news, events: side}, limit: 700}
-    - {corpus: written, options: {language: en, kind: hard}, limit: 3400}
-    - {corpus: written, options: {language: en, kind: late}, limit: 400}
-    - {corpus: real, options: {language: en}, limit: 1400}
-    - {corpus: rumour_headlines, limit: 200}
-    - {corpus: rumours_cued, limit: 400}
-  lowercase: 0.08
-  backbone_learning_rate: 7.0e-4
-  learning_rate: 7.0e-4
-  distillation: 0.05
-  evidence_weight: 0.3
+    - {corpus: real, options: {language: en, batch: third, wording: text}, limit: 600}
+    - {corpus: real, options: {language: en, wording: own}, limit: 600}
+    - {corpus: rumours_cued, options: {wording: own}, limit: 600}
+    - {corpus: frames, options: {language: en}, limit: 600}
+  backbone_learning_rate: 3.0e-4
+  learning_rate: 3.0e-4
+  spectral_learning_rate: 3.0e-3
 
 calibration:
-  - {corpus: written, split: validation, options: {language: en, kind: article}}
-  - {corpus: written, split: validation, options: {language: en, kind: hard}, limit: 200}
-  - {corpus: real, split: validation, options: {language: en}, limit: 150}
+  - {corpus: real, split: validation, options: {language: en, batch: third, wording: text}, limit: 200}
+  - {corpus: real, split: validation, options: {language: en, batch: third, wording: own}, limit: 200}
+  - {corpus: rumours, split: validation, limit: 200}

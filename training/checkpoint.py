@@ -35,6 +35,7 @@ class Checkpoint:
     optimizer: dict[str, Any] = field(default_factory=dict)
     best_weights: dict[str, torch.Tensor] = field(default_factory=dict)
     history: list[dict[str, float]] = field(default_factory=list)
+    resumed_at: list[int] = field(default_factory=list)
 
     @classmethod
     def open(cls, path: Path, settings: object) -> Self:

@@ -49,6 +49,7 @@ class Trainer:
     def __init__(self, recipe: BaseRecipe, output_dir: Path) -> None:
         self.seed, self.output_dir = recipe.seed, output_dir
         self.accelerator = Accelerator(mixed_precision="no")  # the recipe decides, not `accelerate config`
+        self.stages: dict[str, dict[str, object]] = {}  # how each one ran, for the report
         self.device = self.accelerator.device
         native = has_native_bfloat16(self.device.type)
         self.bfloat16 = recipe.precision == "bfloat16" or (recipe.precision == "auto" and native)
@@ -74,7 +75,9 @@ class Trainer:
                 f"{task.name}: " + ("already trained" if state.finished else f"resuming at step {state.step}")
             )
         if not state.finished:
+            state.resumed_at += [state.step] if state.step else []
             self._optimise(model, task, stage, state, path)
+        self.stages[task.name] = {"steps": state.step, "resumed_at": state.resumed_at}
         model.eval()
         self.accelerator.free_memory()
         return state.history

@@ -46,6 +46,7 @@ def write_report(trainer: Trainer, recipe: BaseRecipe, history: dict) -> None:
     report = {
         "format_version": FORMAT_VERSION,
         "recipe": recipe.model_dump(exclude={"data_dir"}),
+        "stages": trainer.stages,
         "history": history,
     }
     (trainer.output_dir / "training.json").write_text(json.dumps(report, indent=1) + "\n", encoding="utf-8")

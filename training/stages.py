@@ -20,6 +20,7 @@ from .examples import Example, check_row, collate, source_examples, target_examp
 from .loop import Task, Trainer
 from .losses import answer_loss, distillation_loss, imitation_loss, span_loss
 from .outputs import identity
+from .precision import autocast
 from .recipe import HSANStage, Recipe
 
 
@@ -99,7 +100,9 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
 
 def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[CorpusRow]) -> None:
     """Fit the calibration on `rows`, and store it in the config, whose own must be neutral."""
-    scores = np.array([list(record["scores"].values()) for record in predict_rows(trainer, model, rows)])
+    with autocast(model, trainer.device, trainer.bfloat16):
+        records = predict_rows(trainer, model, rows)
+    scores = np.array([list(record["scores"].values()) for record in records])
     fitted = fit_calibration(np.log(scores.clip(1e-30)), [LABELS.index(row["label"]) for row in rows])
     model.config.calibration_temperature, model.config.calibration_bias = fitted
 
