@@ -24,6 +24,9 @@ MEANINGS = dict(zip(LABELS, ("fact", "denied", "possible", "unlikely", "not stat
 OPPOSITE = {"CT+": "CT-", "CT-": "CT+", "PS+": "PS-", "PS-": "PS+", "Uu": "Uu"}
 """The label that the same document gives to the event's negation."""
 
+SIDES = {"CT+": 1, "PS+": 1, "CT-": -1, "PS-": -1, "Uu": 0}
+"""Whether a label speaks for the event or against it."""
+
 _BY_SPELLING = {label.casefold(): label for label in LABELS}
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—−", "-"))
 

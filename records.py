@@ -65,6 +65,8 @@ class Record(TypedDict, total=False):
     conflicts: list[Conflict]
     against: list[Opponent]
     note: str
+    main_event: str
+    negated: bool
 
 
 def text_span(document: str, start: int, end: int) -> TextSpan:

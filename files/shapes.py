@@ -42,6 +42,8 @@ CROSSCHECK: Shape = {
     "stated": _STATED,
     "against": [{"id": str, "evidence": EVIDENCE}],
     "note": str,
+    "main_event": str,
+    "negated": bool,
     "error": str,
 }
 
