@@ -11,10 +11,11 @@ install: .venv/all  ## every extra
 test: .venv/all
 	$(BIN)/pytest
 
-lint: .venv/all  ## mypy needs the package under its own name, hence the link
+lint: .venv/all  ## import-linter and mypy need the package under its own name, hence the link
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && ln -s "$(CURDIR)" "$$folder/hsan" && cd "$$folder" && \
+		"$(CURDIR)/$(BIN)/lint-imports" --config hsan/pyproject.toml --no-cache && \
 		"$(CURDIR)/$(BIN)/mypy" --config-file hsan/pyproject.toml -p hsan
 
 .venv/predict: pyproject.toml constraints.txt | $(BIN)/pip

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..runtime.hub_export import export_repository
+    from ..hub.export import export_repository
 
     export_repository(args.model, args.folder, args.onnx)
     say(f"wrote {args.folder}")

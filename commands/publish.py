@@ -4,7 +4,8 @@
   hsan publish metric user/evaluate_defi --public
   hsan publish demo user/hsan-demo
 
-Only the files that belong to the artefact go, and they are listed first. Log in with `hf auth login`.
+Only the files that belong to it go, and they are listed first. Log in with `hf auth login`.
+The metric is a static Space, which is free. The demo is a Gradio Space, which needs a paid plan.
 """
 
 import argparse
@@ -31,22 +32,24 @@ def run(args: argparse.Namespace) -> int:
     from rich.filesize import decimal
 
     from ..files.rows import listing
-    from ..hub.artefacts import find_artefact
-    from ..hub.upload import check_repo_id, upload
+    from ..hub.folders import find_repository
+    from ..hub.upload import GRADIO_IS_PAID, check_repo_id, upload
 
     check_repo_id(args.repo)
-    artefact = find_artefact(args.source, args.repo)
-    sizes = artefact.sizes()
-    say(f"the {artefact.kind} for {args.repo} is {len(sizes)} files, {decimal(sum(sizes.values()))}")
+    repository = find_repository(args.source, args.repo)
+    sizes = repository.sizes()
+    say(f"the {repository.kind} for {args.repo} is {len(sizes)} files, {decimal(sum(sizes.values()))}")
     for name, size in sizes.items():
         print(f"{decimal(size):>10}  {inert(name)}", flush=True)
-    if artefact.left_out:
-        say(f"left out, as no part of the {artefact.kind}: {listing(artefact.left_out)}")
+    if repository.left_out:
+        say(f"left out, as no part of the {repository.kind}: {listing(repository.left_out)}")
+    if repository.sdk == "gradio":
+        say(GRADIO_IS_PAID)
     if args.dry_run:
         say("nothing was sent")
         return 0
 
-    receipt = upload(artefact, args.repo, args.public)
+    receipt = upload(repository, args.repo, args.public)
     if receipt.others:
         say(f"the repository also holds files that were not replaced: {listing(receipt.others)}")
     if args.public and receipt.private:

@@ -1,17 +1,17 @@
-"""The metric and the demo, each laid out as a Space."""
+"""The metric as a static Space, and the demo as a Gradio Space."""
 
-import ast
 import tomllib
-from collections.abc import Iterable
-from importlib.util import resolve_name
-from itertools import chain
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import SpaceCardData
+from markdown_it import MarkdownIt
 
 from ..errors import HSANError
-from ..runtime.names import PACKAGE, WEIGHTS
-from .selection import Artefact, select
+from ..runtime.names import PACKAGE
+from .repository import Repository
+from .wheel import build_wheel
 
 GRADIO_VERSION = "6.34.0"
 
@@ -36,83 +36,74 @@ Does this document say that this event happened? Event factuality in English and
 To show another model, set the Space's variable `HSAN_MODEL` to its Hub id.
 """
 _DEMO_APP = """import os
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
 
-from hsan import load
-from hsan.demo.server import serving
+# A Space installs requirements.txt before it has the repository's files, so the wheel cannot be listed there.
+with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(Path(__file__).with_name("{wheel}")) as wheel:
+    wheel.extractall(folder)
+    sys.path.insert(0, folder)
 
-with serving(load(os.environ.get("HSAN_MODEL", "trucidator"), "torch")) as demo:
-    demo.block_thread()
+    from hsan.commands.main import main
+
+    address = os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1")  # a Space sets it
+    model = os.environ.get("HSAN_MODEL", "trucidator")
+    sys.exit(main(["demo", "--host", address, "--model", model, *sys.argv[1:]]))
 """
-_DEMO_DATA = ("examples/pairs.jsonl", "examples/articles.jsonl", "results/*.json", "LICENSE")
-_DEMO_MODELS = ("default", "trucidator")
-_STORED_MODEL = ("config.json", "tokenizer*.json", "*.safetensors", "lora/adapter_*")
 
 
-def metric_space(repo_id: str) -> Artefact:
+def metric_space(repo_id: str) -> Repository:
+    """`evaluate.load` only downloads the script, so the Space needs no server."""
     name = repo_id.partition("/")[2]
-    if "." in name or name == "app":
+    if "." in name:
         raise HSANError(f"evaluate cannot import a metric called {name!r}: try evaluate_defi")
-    script = PACKAGE / "evaluate_defi" / "evaluate_defi.py"
+    title, text = "Event factuality F1", _METRIC_CARD.format(repo_id=repo_id)
+    page = f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title>\n'
     files: dict[str, Path | bytes] = {
-        "README.md": _card("Event factuality F1", _METRIC_CARD.format(repo_id=repo_id), "evaluate", "metric"),
-        "app.py": Path(__file__).with_name("metric_app.py"),
-        "evaluate_defi.py": script,
-        f"{name}.py": script,  # evaluate.load looks for a script named after the repository
-        "requirements.txt": b"evaluate>=0.4.6\n",
+        "README.md": _card(
+            text, title=title, sdk="static", app_file="index.html", tags=["evaluate", "metric"]
+        ),
+        "index.html": (page + MarkdownIt().render(text)).encode(),
+        f"{name}.py": PACKAGE / "evaluate_defi" / "evaluate_defi.py",  # it must have the repository's name
     }
-    return Artefact("metric", "space", files)
+    return Repository("metric", "space", files, sdk="static")
 
 
-def demo_space() -> Artefact:
-    """The Space carries the package's own files, as no registry has it."""
-    code = _imported_files(["hsan", "hsan.demo.server"])
-    files: dict[str, Path | bytes] = {
-        "README.md": _card("HSAN", _DEMO_CARD, "event-factuality"),
-        "app.py": _DEMO_APP.encode(),
-        "requirements.txt": _requirements("tables", "demo"),
-        **select(PACKAGE, [*code, *_DEMO_DATA], "hsan/"),
-    }
-    for name in _DEMO_MODELS:
-        if not (stored := select(WEIGHTS / name, _STORED_MODEL, f"hsan/weights/{name}/")):
-            raise HSANError(f"the demo needs the shipped model {WEIGHTS / name}: install hsan again")
-        files |= stored
-    return Artefact("demo", "space", files)
-
-
-def _card(title: str, text: str, *tags: str) -> bytes:
-    data = SpaceCardData(
-        title=title,
-        sdk="gradio",
-        sdk_version=GRADIO_VERSION,
-        python_version="3.11",
-        app_file="app.py",
-        tags=list(tags),
-    )
-    return f"---\n{data.to_yaml()}\n---\n\n{text}".encode()
-
-
-def _requirements(*extras: str) -> bytes:
-    """What the package requires with these extras. A Space brings Gradio."""
+def demo_space() -> Repository:
+    """The Space carries the package's wheel, with the shipped weights, as no registry has it."""
+    name, wheel = build_wheel(PACKAGE)
     project = tomllib.loads((PACKAGE / "pyproject.toml").read_text("utf-8"))["project"]
-    lines = chain(project["dependencies"], *(project["optional-dependencies"][extra] for extra in extras))
-    return "".join(f"{line}\n" for line in lines if not line.startswith(("hsan[", "gradio>"))).encode()
+    required = dict.fromkeys([*project["dependencies"], *_extra(project["optional-dependencies"], "demo")])
+    files: dict[str, Path | bytes] = {
+        "README.md": _card(
+            _DEMO_CARD,
+            title="HSAN",
+            sdk="gradio",
+            sdk_version=GRADIO_VERSION,
+            python_version="3.11",
+            app_file="app.py",
+            tags=["event-factuality"],
+        ),
+        "app.py": _DEMO_APP.format(wheel=name).encode(),
+        "requirements.txt": "".join(
+            f"{line}\n" for line in required if not line.startswith("gradio>")
+        ).encode(),
+        name: wheel,
+    }
+    return Repository("demo", "space", files, sdk="gradio")
 
 
-def _imported_files(modules: Iterable[str]) -> set[str]:
-    """The package's files that these modules reach by imports, so that no stray script in a checkout goes."""
-    pending, files = list(modules), set()
-    while pending:
-        module = pending.pop()
-        place = PACKAGE.joinpath(*module.split(".")[1:])
-        path = place / "__init__.py" if place.is_dir() else place.with_suffix(".py")
-        name = path.relative_to(PACKAGE)
-        if name.as_posix() in files or not path.is_file():  # the latter is a name within a module
-            continue
-        files.add(name.as_posix())
-        package = ".".join(("hsan", *name.parent.parts))
-        pending.append(package)
-        for node in ast.walk(ast.parse(path.read_bytes())):
-            if isinstance(node, ast.ImportFrom) and node.level:
-                source = resolve_name("." * node.level + (node.module or ""), package)
-                pending += [source] if node.module else [f"{source}.{alias.name}" for alias in node.names]
-    return files
+def _card(text: str, **metadata: Any) -> bytes:
+    return f"---\n{SpaceCardData(**metadata).to_yaml()}\n---\n\n{text}".encode()
+
+
+def _extra(extras: dict[str, list[str]], name: str) -> Iterator[str]:
+    """What an extra requires, with a line such as "hsan[tables]" written out."""
+    for line in extras[name]:
+        if line.startswith("hsan["):
+            for other in line.removeprefix("hsan[").removesuffix("]").split(","):
+                yield from _extra(extras, other.strip())
+        else:
+            yield line

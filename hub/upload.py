@@ -1,4 +1,4 @@
-"""Sending an artefact to the Hub, in one commit."""
+"""Uploading a repository to the Hub, in one commit."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,9 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError
 from huggingface_hub.utils import httpx, validate_repo_id
 
 from ..errors import HSANError
-from .selection import Artefact
+from .repository import Repository
+
+GRADIO_IS_PAID = "A Gradio Space needs a paid Hugging Face plan. `hsan demo` serves the same page for free"
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Receipt:
     url: str
     private: bool
     others: list[str]
-    """Files that the repository held before, and that the artefact did not replace."""
+    """Files that the repository held before, and that the upload did not replace."""
 
 
 def check_repo_id(repo_id: str) -> None:
@@ -27,36 +29,36 @@ def check_repo_id(repo_id: str) -> None:
         raise HSANError(str(error)) from error
 
 
-def upload(artefact: Artefact, repo_id: str, public: bool = False) -> Receipt:
+def upload(repository: Repository, repo_id: str, public: bool = False) -> Receipt:
     """Create the repository if need be. Nothing in it is deleted, and its visibility is never changed."""
     api = HfApi()
     try:
-        return _upload(api, artefact, repo_id, public)
+        return _upload(api, repository, repo_id, public)
     except HSANError:
         raise
-    except (
-        httpx.HTTPError,
-        OSError,
-        RuntimeError,
-        ValueError,
-    ) as error:  # large files and cards give the last two
+    # huggingface_hub raises RuntimeError when a large file fails, and ValueError for a card that is refused.
+    except (httpx.HTTPError, OSError, RuntimeError, ValueError) as error:
         message = f"could not publish to {repo_id} at {api.endpoint}: {' '.join(str(error).split())}"
-        if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403):
+        status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
+        if status in (401, 403):
             message += ". Run `hf auth login`, or set HF_TOKEN, with a token that may write there"
+        elif status == 402 and repository.sdk == "gradio":
+            message += f". {GRADIO_IS_PAID}"
         raise HSANError(message) from error
 
 
-def _upload(api: HfApi, artefact: Artefact, repo_id: str, public: bool) -> Receipt:
-    kind = artefact.repo_type
-    additions = [CommitOperationAdd(name, content) for name, content in artefact.files.items()]
-    sdk = "gradio" if kind == "space" else None
-    url = api.create_repo(repo_id, repo_type=kind, private=not public, exist_ok=True, space_sdk=sdk)
+def _upload(api: HfApi, repository: Repository, repo_id: str, public: bool) -> Receipt:
+    kind = repository.repo_type
+    additions = [CommitOperationAdd(name, content) for name, content in repository.files.items()]
+    url = api.create_repo(
+        repo_id, repo_type=kind, private=not public, exist_ok=True, space_sdk=repository.sdk
+    )
     info = api.repo_info(repo_id, repo_type=kind)  # one that exists keeps its own visibility
     if not (info.private or public):
         raise HSANError(f"{repo_id} exists and is public, so nothing was sent. To write to it, give --public")
-    api.create_commit(repo_id, additions, repo_type=kind, commit_message=f"Publish the {artefact.kind}")
+    api.create_commit(repo_id, additions, repo_type=kind, commit_message=f"Publish the {repository.kind}")
     others = {file.rfilename for file in getattr(info, "siblings", None) or ()} - {
-        *artefact.files,
+        *repository.files,
         ".gitattributes",
     }
     return Receipt(str(url), bool(info.private), sorted(others))

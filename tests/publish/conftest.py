@@ -12,11 +12,12 @@ from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from huggingface_hub import constants
+from huggingface_hub import constants, hf_api
 
 from hsan.commands.main import main
 
 TOKEN = "hf_for_the_mock"
+RESOLVE = "/{repo_id}/resolve/{revision}/{filename}"
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Hub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repos, self.blobs, self.requests = {}, {}, []
-        self.disk_is_full = False
+        self.disk_is_full, self.is_paid = False, True
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -63,11 +64,15 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST = do_PUT = handle_request
 
     def create(self, wanted):
-        kind, name = wanted["type"], f"{wanted['organization']}/{wanted['name']}"
+        kind, name = wanted.get("type", "model"), f"{wanted['organization']}/{wanted['name']}"
+        if wanted.get("sdk") == "gradio" and not self.server.is_paid:
+            return self.reply({"error": "Payment required."}, 402)
         exists = (kind, name) in self.server.repos
-        self.server.repos.setdefault((kind, name), Repo(wanted["visibility"] == "private", wanted.get("sdk")))
+        self.server.repos.setdefault(
+            (kind, name), Repo(wanted.get("visibility") == "private", wanted.get("sdk"))
+        )
         prefix = "" if kind == "model" else f"{kind}s/"
-        self.reply({"url": f"{self.server.url}/{prefix}{name}"}, 409 if exists else 200)
+        return self.reply({"url": f"{self.server.url}/{prefix}{name}"}, 409 if exists else 200)
 
     def lfs_action(self, item):
         return item | {"actions": {"upload": {"href": f"{self.server.url}/blobs/{item['oid']}"}}}
@@ -78,7 +83,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def preupload(self, repo, name, path, body):
         def mode(file):
-            return "lfs" if file.endswith((".safetensors", ".parquet")) else "regular"
+            return "lfs" if file.endswith((".safetensors", ".parquet", ".whl")) else "regular"
 
         files = [file["path"] for file in json.loads(body)["files"]]
         self.reply({"files": [{"path": f, "uploadMode": mode(f), "shouldIgnore": False} for f in files]})
@@ -137,6 +142,10 @@ def hub(monkeypatch, tmp_path):
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_XET", True)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "own-cache"))
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", server.url + RESOLVE)
+        monkeypatch.setattr(hf_api.api, "endpoint", server.url)  # the client behind the module's functions
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # it keeps the endpoint that it first saw
         server.add = lambda kind, name, **state: server.repos.setdefault((kind, name), Repo(**state))
         yield server
         server.shutdown()
@@ -156,7 +165,7 @@ def publish(capsys):
 @pytest.fixture(scope="session")
 def exports(tiny_folder, trucidator_folder, tmp_path_factory):
     """A folder with an export of each tiny model."""
-    from hsan.runtime.hub_export import export_repository
+    from hsan.hub.export import export_repository
 
     folder = tmp_path_factory.mktemp("exports")
     export_repository(tiny_folder, folder / "hsan")

@@ -1,10 +1,14 @@
+import json
 import random
 import shutil
 
 import pytest
+from huggingface_hub import ModelCard
 
 from hsan.commands.main import main
 from hsan.dataset_scripts.corpus import SPLITS
+from hsan.evaluate_defi.results import read_results
+from hsan.hub import export
 
 
 def files_in(folder):
@@ -44,6 +48,7 @@ def test_an_export_goes_whole_and_private_and_names_no_local_path(hub, publish, 
 
 def test_only_the_models_own_files_go(hub, publish, model):
     write(model, ".eval_results/rumours-test.yaml", "onnx/model.onnx", "onnx/model.onnx_data")
+    write(model, "handler.py", "chooser.safetensors")
     own = files_in(model)
     write(model, ".env", ".git/config", "training.json", "checkpoints/last/model.safetensors", "my_keys.py")
     write(model, "onnx/notes.txt", ".eval_results/.draft.yaml", "train.parquet", "old.safetensors")
@@ -85,15 +90,39 @@ def test_a_training_folder_must_be_exported_first(hub, publish, tiny_folder):
     assert f"hsan export NEW_DIR --model {tiny_folder}" in result.err
 
 
+def test_a_folder_that_names_a_local_backbone_must_be_exported_first(hub, publish, model):
+    config = json.loads((model / "config.json").read_bytes())
+    (model / "config.json").write_text(json.dumps(config | {"backbone_name": str(model.parent)}))
+    assert ("hsan export NEW_DIR" in publish(model, "user/name").err, hub.requests) == (True, [])
+
+
+def test_the_shipped_card_shows_the_scores_of_the_result_files(
+    tiny_folder, tmp_path, monkeypatch, hub, publish
+):
+    result = next(result for result in read_results() if result.model.name == "default")
+    result.scores["macro_f1"], result.data.labels = 0.4321, ["CT+", "CT-", "PS+", "PS-"]
+    monkeypatch.setattr(export, "read_results", lambda: [result])
+    monkeypatch.setattr(export, "is_shipped", lambda folder: True)
+    export.export_repository(shutil.copytree(tiny_folder, tmp_path / "default"), tmp_path / "exported")
+    assert publish(tmp_path / "exported", "user/name").status == 0
+    card = ModelCard(hub.repos["model", "user/name"].files["README.md"].decode())
+    [line] = [line for line in card.text.splitlines() if result.data.title in line and "43.2 (" in line]
+    assert line.count("no rows") == 1 and "<!--" not in card.text
+    assert [entry.metric_value for entry in card.data.eval_results if entry.metric_type == "macro_f1"] == [
+        0.4321
+    ]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("model.safetensors", None, "lacks model.safetensors"),
-        ("README.md", None, "lacks README.md"),
+        ("README.md", None, "not a whole repository"),
         ("labels.py", None, "labels.py: No such file"),
         ("config.json", None, "neither a model nor a dataset"),
         ("config.json", b"{", "not valid JSON"),
-        ("config.json", b"[]", "neither an HSAN nor a Trucidator"),
+        ("config.json", b"[]", "not a model's configuration"),
+        ("config.json", b"{}", "neither an HSAN nor a Trucidator"),
         ("README.md", b"---\n[\n---\n", "cannot read the card"),
         ("README.md", b"\xff", "cannot read the card"),
     ],
@@ -141,6 +170,7 @@ def test_a_built_corpus_goes_only_if_its_licence_permits(hub, publish, tmp_path)
     card = folder / "README.md"
     card.write_text(card.read_text().replace("permits_sharing: false", "permits_sharing: true"))
     own = files_in(folder)
+    assert "eval.yaml" in own
     write(folder, "raw.parquet", ".env")
     assert publish(folder, "user/name").status == 0
     assert hub.repos["dataset", "user/name"].files == own

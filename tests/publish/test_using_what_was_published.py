@@ -1,16 +1,19 @@
 """What reached the mock Hub works in a process that cannot import the installed package."""
 
+import io
 import json
-import runpy
 import shutil
+import socket
 import subprocess
 import sys
+import zipfile
 
 import pytest
+from gradio_client import Client
 
 from hsan import load
-from hsan.evaluate_defi import evaluate_defi
 from hsan.hub import spaces
+from hsan.runtime.names import SHIPPED
 
 PAIR = {"event": "The port reopened", "document": "It rained. The port has not reopened."}
 UNINSTALL = """
@@ -27,78 +30,103 @@ def run_python(code, folder):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def test_models_and_the_metric_load_by_their_ids(publish, exports, tiny, trucidator_folder, tmp_path):
+def test_models_processors_and_the_metric_load_by_their_ids(
+    hub, publish, exports, tiny, trucidator_folder, tmp_path
+):
+    tiny.push_to_hub("user/pushed")
+    tiny.processor.push_to_hub("user/processor")
     for source, repo in [
         (exports / "hsan", "name"),
         (exports / "trucidator", "across"),
         ("metric", "defi-f1"),
     ]:
         assert publish(source, f"user/{repo}").status == 0
-    record, [crosschecked], scores = run_python(
+    record, [crosschecked], scores, pushed, encoded = run_python(
         f"""
 sys.modules["hsan"] = None
 import evaluate, os
-from transformers import AutoModel
+from transformers import AutoModel, AutoProcessor, pipeline
 model, across = (AutoModel.from_pretrained(f"user/{{x}}", trust_remote_code=True) for x in ("name", "across"))
+pushed = pipeline("event-factuality", model="user/pushed", trust_remote_code=True)({PAIR})
+names = ("user/pushed", "user/processor")
+processors = [AutoProcessor.from_pretrained(name, trust_remote_code=True) for name in names]
+encoded = [processor(*{PAIR}.values())["input_ids"] for processor in processors]
 config = evaluate.loading.DownloadConfig(token=os.environ["HF_TOKEN"])
 metric = evaluate.load("user/defi-f1", download_config=config)
 scores = metric.compute(predictions=["CT+", "CT-", "CT+"], references=["CT+", "CT-", "PS+"])
-print(json.dumps([model.predict(**{PAIR}), across.crosscheck([{PAIR}]), scores]))
+print(json.dumps([model.predict(**{PAIR}), across.crosscheck([{PAIR}]), scores, pushed, encoded]))
 """,
         tmp_path,
     )
     assert record["scores"] == pytest.approx(tiny.predict(**PAIR)["scores"], abs=1e-5)
+    assert pushed["scores"] == pytest.approx(record["scores"], abs=1e-5)
+    assert encoded == [tiny.processor(*PAIR.values())["input_ids"]] * 2
+    assert "model.safetensors" not in hub.repos["model", "user/processor"].files
     [expected] = load(trucidator_folder, "torch").crosscheck([PAIR])
     assert crosschecked["hallucination"] == pytest.approx(expected["hallucination"], abs=1e-5)
     assert scores["macro_f1"] == pytest.approx((2 / 3 + 1 + 0) / 3)
 
 
-def test_the_metrics_space_has_a_page(hub, publish, tmp_path, monkeypatch):
+def test_the_metric_is_a_free_static_space(hub, publish):
+    hub.is_paid = False
     assert publish("metric", "user/evaluate_defi").status == 0
     repo = hub.repos["space", "user/evaluate_defi"]
-    assert (repo.sdk, sorted(repo.files)) == (
-        "gradio",
-        ["README.md", "app.py", "evaluate_defi.py", "requirements.txt"],
-    )
-    (tmp_path / "app.py").write_bytes(repo.files["app.py"])
-    monkeypatch.setitem(sys.modules, "evaluate_defi", evaluate_defi)
-    compute = runpy.run_path(str(tmp_path / "app.py"))["compute"]
-    assert compute("CT+, CT-\n0", "CT+ CT- PS+")["micro_f1"] == pytest.approx(2 / 3)
-    with pytest.raises(Exception, match="1 predictions and 2 references"):
-        compute("CT+", "CT+ CT-")
+    assert (repo.sdk, sorted(repo.files)) == ("static", ["README.md", "evaluate_defi.py", "index.html"])
+    assert b"sdk: static" in repo.files["README.md"] and b"user/evaluate_defi" in repo.files["index.html"]
     assert "cannot import a metric called 'f.1'" in publish("metric", "user/f.1").err
 
 
-def test_the_demos_space_runs_on_its_own_files(hub, publish, tiny, trucidator_folder, tmp_path, monkeypatch):
-    weights = tmp_path / "weights"
-    monkeypatch.setattr(spaces, "WEIGHTS", weights)
-    assert "needs the shipped model" in publish("demo", "user/demo").err
-    shutil.copytree(trucidator_folder, weights / "trucidator")
-    (weights / "trucidator" / "reader").rename(weights / "default")
-    (weights / "default" / "training.json").write_text("{}")
+def test_the_demo_says_that_it_needs_a_paid_plan(hub, publish, monkeypatch):
+    monkeypatch.setattr(spaces, "build_wheel", lambda package: ("hsan.whl", b""))
+    assert "needs a paid" in publish("demo", "user/demo", "--dry-run").err
+    hub.is_paid = False
+    result = publish("demo", "user/demo")
+    assert result.status == 2 and "needs a paid" in result.err.splitlines()[-1]
+
+
+def test_the_demos_space_runs_on_its_wheel(hub, publish, tiny, trucidator_folder, tmp_path, monkeypatch):
+    checkout = tmp_path / "checkout"
+    ignore = shutil.ignore_patterns(".*", "__pycache__", "build", "corpora", "runs", "tests", "data")
+    shutil.copytree(spaces.PACKAGE, checkout, ignore=ignore)
+    for name in SHIPPED:
+        shutil.rmtree(checkout / "weights" / name)
+    shutil.copytree(trucidator_folder, checkout / "weights/trucidator")
+    (checkout / "weights/trucidator/reader").rename(checkout / "weights/default")
+    subprocess.run("git init -q && git add .", shell=True, cwd=checkout, check=True)
+    (checkout / "my_keys.py").write_text("KEY = 1")
+    monkeypatch.setattr(spaces, "PACKAGE", checkout)
     assert publish("demo", "user/demo").status == 0
 
-    files = hub.repos["space", "user/demo"].files
-    assert not {"hsan/train.py", "hsan/weights/default/training.json"} & files.keys()
+    space, files = tmp_path / "space", hub.repos["space", "user/demo"].files
+    space.mkdir()
+    for name, content in files.items():
+        (space / name).write_bytes(content)
+    with zipfile.ZipFile(*space.glob("hsan-*.whl")) as wheel:
+        assert "hsan/my_keys.py" not in wheel.namelist()
+        wheel.extractall(tmp_path / "installed")
+        with zipfile.ZipFile(io.BytesIO(spaces.build_wheel(tmp_path / "installed/hsan")[1])) as again:
+            assert sorted(again.namelist()) == sorted(wheel.namelist())
     requirements = files["requirements.txt"].decode()
     assert "hsan" not in requirements and "transformers>=" in requirements and "openpyxl>=" in requirements
-    for name, content in files.items():
-        (tmp_path / "space" / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / "space" / name).write_bytes(content)
-    record, package = run_python(
-        f"""
+
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    code = f"""{UNINSTALL}
 sys.modules.update(dict.fromkeys(["accelerate", "datasets", "evaluate", "matplotlib", "peft", "sklearn"]))
-import gradio, gradio_client, runpy
-
-def visit(page):
-    client = gradio_client.Client(page.local_url, analytics_enabled=False)
-    record = client.predict(**{PAIR}, api_name="/predict")
-    print(json.dumps([record, sys.modules["hsan"].__file__]))
-
-gradio.Blocks.block_thread = visit
+import runpy
+sys.argv[1:] = ["--port", "{port}", "--backend", "torch"]
 runpy.run_path("app.py", run_name="__main__")
-""",
-        tmp_path / "space",
-    )
-    assert package == str(tmp_path / "space" / "hsan" / "__init__.py")
+"""
+    with subprocess.Popen(
+        [sys.executable, "-I", "-c", code], cwd=space, stderr=subprocess.PIPE, text=True
+    ) as app:
+        try:
+            said = []
+            assert any(said.append(line) or "serving" in line for line in app.stderr), said
+            client = Client(f"http://127.0.0.1:{port}", analytics_enabled=False, token=False, verbose=False)
+            record = client.predict(**PAIR, api_name="/predict")
+            client.close()
+        finally:
+            app.kill()
     assert record["scores"] == pytest.approx(tiny.predict(**PAIR)["scores"], abs=1e-5)

@@ -1,21 +1,25 @@
 """A model as a whole Hub repository: weights, tokenizer, remote code and card."""
 
+import re
 import shutil
-import tempfile
 from pathlib import Path
 
 from huggingface_hub import ModelCard, ModelCardData
 from transformers.dynamic_module_utils import get_relative_import_files
 
 from ..configuration_hsan import PIPELINES, TASK
+from ..disk import replacing
 from ..errors import HSANError
+from ..evaluate_defi.results import read_results
 from ..modeling_trucidator import READER, TrucidatorModel
-from .backbones import quietly
-from .backends import convert
-from .folders import find_model
-from .loading import load
-from .names import PACKAGE, is_shipped
+from ..runtime.backbones import quietly
+from ..runtime.backends import convert
+from ..runtime.folders import find_model
+from ..runtime.loading import load
+from ..runtime.names import PACKAGE, SHIPPED, is_shipped
+from .card_results import add_model_index, score_table
 
+_SCORES = re.compile(r"<!-- scores\b.*?-->\n")
 _OWN_CARD = """# {name}
 
 Says whether a document presents an event as fact (`CT+`), denies it (`CT-`), hedges it (`PS+`, `PS-`) or
@@ -48,12 +52,11 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
     }
     config.custom_pipelines = PIPELINES
     backbone = hsan.config.backbone_name
-    if backbone is None or Path(backbone).exists():  # a folder on this machine is nobody else's business
+    if backbone is None or Path(backbone).exists():  # never publish a local path
         backbone = hsan.config.backbone_name = None
 
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".hsan-", dir=target.parent) as scratch:
-        draft = Path(scratch, "model")
+    with replacing(target) as draft:
         with quietly():
             model.save_pretrained(draft)
         for path in (PACKAGE / f"{module}.py", *get_relative_import_files(PACKAGE / f"{module}.py")):
@@ -63,11 +66,15 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
             graph = draft / (READER if nested else "") / "onnx"
             graph.mkdir()
             convert(hsan, "onnx", graph)
-        if target.exists():
-            for path in draft.iterdir():  # the empty folder may be someone's working directory
-                path.rename(target / path.name)
-        else:
-            draft.rename(target)
+
+
+def shipped_card(name: str) -> ModelCard:
+    """model_card.md with the shipped models' scores from results/. The model-index has those of `name`."""
+    results = [result for result in read_results() if result.model.name in SHIPPED]
+    card = ModelCard.load(PACKAGE / "model_card.md")
+    card.text = _SCORES.sub(lambda _: score_table(results), card.text)
+    add_model_index(card, [result for result in results if result.model.name == name], {})
+    return card
 
 
 def _card(source: Path, name: str, backbone: str | None, languages: list[str]) -> ModelCard:
@@ -75,7 +82,7 @@ def _card(source: Path, name: str, backbone: str | None, languages: list[str]) -
     if (source / "README.md").exists():
         return ModelCard.load(source / "README.md")
     if is_shipped(source):
-        card = ModelCard.load(PACKAGE / "model_card.md")
+        card = shipped_card(source.resolve().name)
     else:
         card = ModelCard(f"---\n{ModelCardData(library_name='transformers', tags=[TASK]).to_yaml()}\n---\n")
         card.text = _OWN_CARD.format(name=name, backbone=backbone or "a local backbone")

@@ -1,4 +1,4 @@
-"""Choosing files by an allow-list."""
+"""The files of a Hub repository, chosen from a folder by an allow-list."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,12 +8,14 @@ from ..errors import HSANError
 
 
 @dataclass(frozen=True)
-class Artefact:
+class Repository:
     kind: str
     repo_type: str
     files: Mapping[str, Path | bytes]
     """By their paths in the repository."""
     left_out: Sequence[str] = ()
+    sdk: str | None = None
+    """A Space's: static or gradio."""
 
     def sizes(self) -> dict[str, int]:
         return {
