@@ -1,135 +1,132 @@
-"""What the records of one cluster come to, for people to read. It needs no torch."""
+"""What the records of a cluster come to: its verdict, who says what, and where they disagree."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from .labels import LABELS, OPPOSITE, SIDES
 from .records import OtherSpan, Record
 
-_SURE = 0.75  # below this, the reports do not settle a dispute
+_SETTLED = 0.75  # what one side must score, for a dispute to have a verdict
 _VERDICTS = {
-    "CT+": "It happened",
-    "CT-": "It did not happen",
-    "PS+": "It may have happened, but is not confirmed",
-    "PS-": "It is doubted, but not ruled out",
+    "CT+": "it happened",
+    "CT-": "it did not happen",
+    "PS+": "it may have happened",
+    "PS-": "it probably did not happen",
+    "Uu": "it is left open",
 }
 
 
-@dataclass
-class Disagreement:
-    """Words that cannot all be right. Each side holds the spans that say one thing."""
+class Disagreement(NamedTuple):
+    """One detail on which documents differ. A side holds the spans that give the same version."""
 
     kind: str
     sides: list[list[OtherSpan]]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Summary:
-    """A cluster's verdict on its event, and its records by what each document states of that event.
+    """The records of one event in one cluster."""
 
-    Attributes:
-        verdict: The label, as a sentence.
-        hedged: Those that say "may" or "may not".
-        conflicts: Each disagreement once. An `unsupported` one has a single side.
-    """
-
-    cluster: str
-    event: str
-    label: str
-    scores: dict[str, float]
-    verdict: str
-    disputed: bool
-    yes: list[Record]
-    no: list[Record]
-    hedged: list[Record]
-    silent: list[Record]
-    conflicts: list[Disagreement]
-    note: str | None
+    records: Sequence[Record]
 
     @property
-    def records(self) -> list[Record]:
-        return [*self.yes, *self.no, *self.hedged, *self.silent]
+    def event(self) -> str:
+        return _main_event(self.records[0])
+
+    @cached_property
+    def scores(self) -> dict[str, float]:
+        count = len(self.records)
+        return {
+            label: sum(record["scores"][_turned(record, label)] for record in self.records) / count
+            for label in LABELS
+        }
+
+    @property
+    def label(self) -> str:
+        return max(LABELS, key=self.scores.__getitem__)
+
+    @property
+    def disputed(self) -> bool:
+        return any(record.get("disputed") for record in self.records)
+
+    @property
+    def note(self) -> str | None:
+        """Why there was nothing to compare, if so."""
+        return self.records[0].get("note")
+
+    @property
+    def verdict(self) -> str:
+        """A sentence for people."""
+        if not self.disputed:
+            return f"By these reports, {_VERDICTS[self.label]}."
+        side = SIDES[self.label]
+        if sum(score for label, score in self.scores.items() if SIDES[label] == side) < _SETTLED:
+            return "The reports disagree, and do not settle it."
+        return f"The reports disagree. On balance, {_VERDICTS[self.label]}."
+
+    def stating(self, *labels: str) -> list[Record]:
+        """The records of the documents that, by themselves, give `event` one of the labels."""
+        return [record for record in self.records if _stance(record) in labels]
+
+    @cached_property
+    def disagreements(self) -> list[Disagreement]:
+        """Each record lists its own conflicts, so one detail appears in several. Here it appears once."""
+        stances = {record["id"]: _stance(record) for record in self.records}
+        found = []
+        for kind, spans in _linked_spans(self.records):
+            sides = defaultdict(list)
+            for span in spans:
+                sides[stances.get(span["id"]) if kind == "stance" else span["text"].casefold()].append(span)
+            found.append(Disagreement(kind, list(sides.values())))
+        return found
 
 
 def summarise(records: Iterable[Record]) -> list[Summary]:
-    """A summary for each event of each cluster, in the order of their first records. Errors are skipped."""
-    events = defaultdict(list)
+    """Summarise the records of `crosscheck`, cluster by cluster. Errors are skipped."""
+    groups = defaultdict(list)
     for record in records:
         if "error" not in record:
-            events[str(record["cluster"]), record.get("main_event", record["event"])].append(record)
-    return [_summary(cluster, event, own) for (cluster, event), own in events.items()]
+            groups[str(record["cluster"]), _main_event(record)].append(record)
+    return [Summary(group) for group in groups.values()]
 
 
-def _summary(cluster: str, event: str, records: list[Record]) -> Summary:
-    def turned(record: Record, label: str) -> str:
-        return OPPOSITE[label] if record.get("negated") else label
-
-    def stating(*labels: str) -> list[Record]:
-        return [record for record in records if turned(record, record["stated"]["label"]) in labels]
-
-    scores = {
-        label: sum(record["scores"][turned(record, label)] for record in records) / len(records)
-        for label in LABELS
-    }
-    label = max(LABELS, key=scores.__getitem__)
-    disputed = any(record.get("disputed") for record in records)
-    return Summary(
-        cluster=cluster,
-        event=event,
-        label=label,
-        scores=scores,
-        verdict=_verdict(label, scores, disputed),
-        disputed=disputed,
-        yes=stating("CT+"),
-        no=stating("CT-"),
-        hedged=stating("PS+", "PS-"),
-        silent=stating("Uu"),
-        conflicts=_disagreements(records),
-        note=next((record["note"] for record in records if record.get("note")), None),
-    )
+def _main_event(record: Record) -> str:
+    return record.get("main_event") or record["event"]
 
 
-def _verdict(label: str, scores: dict[str, float], disputed: bool) -> str:
-    if label == "Uu":
-        return "No report says whether it happened."
-    if not disputed:
-        return f"{_VERDICTS[label]}, by these reports."
-    if sum(score for other, score in scores.items() if SIDES[other] == SIDES[label]) < _SURE:
-        return "The reports disagree, and do not settle it."
-    return f"{_VERDICTS[label]}, on balance: the reports disagree."
+def _turned(record: Record, label: str) -> str:
+    """From a label of the record's own event to the main event's, or back."""
+    return OPPOSITE[label] if record.get("negated") else label
 
 
-def _disagreements(records: list[Record]) -> list[Disagreement]:
-    """Both documents of a conflict record it. Here it stands once, with all who take either side."""
-    found: list[Disagreement] = []
-    places: dict[tuple, tuple[Disagreement, int]] = {}
+def _stance(record: Record) -> str:
+    return _turned(record, record["stated"]["label"])
 
-    def key(kind: str, span: OtherSpan) -> tuple:
-        return kind, str(span["id"]), span["start"], span["end"]
 
+def _linked_spans(records: Iterable[Record]) -> Iterator[tuple[str, list[OtherSpan]]]:
+    """Yield the connected components of the graph whose edges are conflicts, each with its kind."""
+    spans: dict[tuple, OtherSpan] = {}
+    links = defaultdict(list)
     for record in records:
-        for conflict in record.get("conflicts") or ():
-            kind, others = conflict["kind"], conflict.get("others") or []
-            own: OtherSpan = {
-                "id": record["id"],
-                "start": conflict["start"],
-                "end": conflict["end"],
-                "text": conflict["text"],
-            }
-            known = [
-                (*places[key(kind, span)], span is own)
-                for span in (own, *others)
-                if key(kind, span) in places
-            ]
-            if known:
-                disagreement, side, is_own = known[0]
-                side = side if is_own else 1 - side
-            else:
-                disagreement, side = Disagreement(kind, [[], []]), 0
-                found.append(disagreement)
-            for span, place in ((own, side), *((other, 1 - side) for other in others)):
-                if key(kind, span) not in places:
-                    places[key(kind, span)] = disagreement, place
-                    disagreement.sides[place].append(span)
-    return [Disagreement(each.kind, [side for side in each.sides if side]) for each in found]
+        for conflict in record.get("conflicts", ()):
+            start, end, text = conflict["start"], conflict["end"], conflict["text"]
+            own: OtherSpan = {"id": record["id"], "start": start, "end": end, "text": text}
+            keys = []
+            for span in (own, *conflict["others"]):
+                keys.append((conflict["kind"], span["id"], span["start"], span["end"]))
+                spans[keys[-1]] = span
+                links[keys[0]].append(keys[-1])
+                links[keys[-1]].append(keys[0])
+    seen = set()
+    for first in spans:
+        if first not in seen:
+            seen.add(first)
+            component = [first]
+            for key in component:
+                new = [other for other in dict.fromkeys(links[key]) if other not in seen]
+                seen.update(new)
+                component += new
+            yield first[0], [spans[key] for key in component]
