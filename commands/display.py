@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from rich.console import Console
 from rich.padding import Padding
@@ -11,7 +12,7 @@ from rich.text import Text
 from ..files import Result, Row
 from ..files.terminal import inert
 from ..labels import LABELS, MEANINGS
-from ..records import Evidence, Record
+from ..records import Evidence, Record, TextSpan
 
 _COLOURS = {"CT+": "green", "CT-": "red", "PS+": "yellow", "PS-": "magenta", "Uu": "blue"}
 _CONTEXT_CHARS = 60
@@ -25,21 +26,21 @@ def show_predictions(results: Iterable[Result]) -> None:
 
 
 def show_prediction(record: Record, document: str) -> None:
-    """Print the label, the scores, and the evidence highlighted among the words around it."""
+    """Print the label, the scores, and the evidence among the words around it, with its cue and speaker."""
     console = Console(highlight=False)
-    name = Text(_one_line(str(record["id"])), "dim")
+    verdict = Text("error", "bold red") if "error" in record else label_text(record["label"])
+    parts = (
+        verdict,
+        Text(_one_line(record.get("event", ""))[:_EVIDENCE_CHARS]),
+        Text(_one_line(str(record["id"])), "dim"),
+    )
+    console.print(Text("  ").join(filter(None, parts)))
     if "error" in record:
-        console.print(Text.assemble(("error", "bold red"), "  ", name))
         details = [Text(_one_line(record["error"]))]
     else:
-        console.print(
-            Text.assemble(label_text(record["label"]), "  ", _one_line(record["event"]), "  ", name)
-        )
-        details = [
-            scores_text(record["scores"]),
-            *(evidence_text(span, document) for span in record["evidence"]),
-        ]
-    for line in details:
+        evidence = (evidence_text(span, document, record) for span in record["evidence"])
+        details = [scores_text(record["scores"]), *evidence, roles_text(record)]
+    for line in filter(None, details):
         console.print(Padding.indent(line, 4))
     console.print()
 
@@ -82,16 +83,36 @@ def scores_text(scores: dict[str, float]) -> Text:
     return Text("  ").join(parts)
 
 
-def evidence_text(span: Evidence, document: str) -> Text:
-    start, end = max(0, span["start"] - _CONTEXT_CHARS), span["end"] + _CONTEXT_CHARS
-    before = ("…" if start else "") + document[start : span["start"]]
-    after = document[span["end"] : end] + ("…" if end < len(document) else "")
-    text = span["text"][:_EVIDENCE_CHARS] + ("…" if len(span["text"]) > _EVIDENCE_CHARS else "")
-    return Text.assemble(
-        (f"{span['score']:.2f}  {_one_line(before)}", "dim"),
-        (_one_line(text), "bold underline"),
-        (_one_line(after), "dim"),
+def evidence_text(span: Evidence, document: str, record: Record | None = None) -> Text:
+    """Evidence in its context, with the cue and the speaker of `record` marked where they fall within it."""
+    start = max(0, span["start"] - _CONTEXT_CHARS)
+    shown = min(span["end"], span["start"] + _EVIDENCE_CHARS)
+    end = shown if shown < span["end"] else min(len(document), shown + _CONTEXT_CHARS)
+    marks = [(role["start"], role["end"], style) for _, role, style in _roles(record or {})]
+    edges = {start, span["start"], shown, end, *(at for mark in marks for at in mark[:2] if start < at < end)}
+    page = f"p. {span['page']}  " if "page" in span else ""
+    text = Text.assemble((f"{span['score']:.2f}  {page}{'…' if start else ''}", "dim"))
+    for low, high in pairwise(sorted(edges)):
+        styles = ["bold underline" if span["start"] <= low < shown else "dim"]
+        styles += [style for first, last, style in marks if first <= low < last]
+        text.append(_one_line(document[low:high]), " ".join(styles))
+    return text.append("…" if end < len(document) else "", "dim")
+
+
+def roles_text(record: Record) -> Text:
+    """Name the cue and the speaker, which is also the key to their marks."""
+    named = (
+        Text.assemble((f"{name} ", "dim"), (_one_line(role["text"]), style))
+        for name, role, style in _roles(record)
     )
+    return Text("   ").join(named)
+
+
+def _roles(record: Record) -> Iterator[tuple[str, TextSpan, str]]:
+    if cue := record.get("cue"):
+        yield "cue:", cue, f"reverse {_COLOURS[record['label']]}"
+    if speaker := record.get("said_by"):
+        yield "said by:", speaker, "italic cyan"
 
 
 def _one_line(text: str) -> str:

@@ -18,7 +18,7 @@ from .inputs import Pairs, Rows, as_events, open_rows, read_events
 from .records import check_output, read_records, write_records
 from .results import Result, keep_columns, write_results
 from .rows import BadRow, Columns, Row
-from .shapes import CROSSCHECK, EVIDENCE, PREDICTION, SCAN, SCORES, Shape
+from .shapes import CROSSCHECK, EVIDENCE, PREDICTION, SCAN, SCORES, Shape, as_columns, with_record_features
 from .table import ReadOptions, open_table, parse_rows, read_table
 from .text import read_text
 
@@ -40,6 +40,7 @@ __all__ = [
     "Rows",
     "SeveralSheetsError",
     "Shape",
+    "as_columns",
     "as_events",
     "check_output",
     "keep_columns",
@@ -52,6 +53,7 @@ __all__ = [
     "read_table",
     "read_text",
     "replacing",
+    "with_record_features",
     "write_records",
     "write_results",
 ]

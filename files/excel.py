@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 from ..errors import HSANError
 from .header import GridRow, Header, SeveralSheetsError, name_cells
 from .limits import MAX_SHEET_ROWS, check_expansion
-from .rows import RawRow, listing
+from .rows import RawRow, SheetCell, listing
 
 
 def read_excel(path: Path, header: Header, sheet: str | None) -> Iterator[RawRow]:
@@ -65,15 +65,19 @@ def _grid(sheet: Any) -> Iterator[GridRow]:
     for number, cells in enumerate(sheet.iter_rows(), 1):
         if number > MAX_SHEET_ROWS:
             raise HSANError(f"the sheet has more than Excel's limit of {MAX_SHEET_ROWS:,} rows")
-        yield GridRow(f"row {number}", number, [_as_shown(cell) for cell in cells])
+        yield GridRow(f"row {number}", number, [_read_cell(cell) for cell in cells])
+
+
+def _read_cell(cell: Any) -> str:
+    if cell.value is None or isinstance(cell.value, str):
+        return unescape(cell.value or "")  # Excel stores a carriage return as _x000D_
+    shown = SheetCell(_as_shown(cell))
+    shown.value, shown.number_format = cell.value, cell.number_format
+    return shown
 
 
 def _as_shown(cell: Any) -> str:
     value = cell.value
-    if value is None:
-        return ""
-    if isinstance(value, str):
-        return unescape(value)  # Excel stores a carriage return as _x000D_
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, datetime.datetime):

@@ -1,5 +1,6 @@
 """A command's inputs as rows: a table, or documents and folders of them, and the events to look for."""
 
+import csv
 import os
 import pickle
 import re
@@ -13,11 +14,12 @@ from typing import IO
 from ..errors import HSANError
 from .documents import read_document
 from .folders import TABLE_SUFFIXES, suffix_of, walk
+from .header import Header
 from .rows import BadRow, Columns, Row
 from .sources import as_file, naming, source_name
-from .table import ReadOptions, is_table, open_table, read_table
+from .table import ReadOptions, is_table, open_table
 from .terminal import inert, say
-from .text import NOT_VALID_TEXT, is_valid_text, read_text
+from .text import NOT_VALID_TEXT, is_valid_text
 
 Rows = Iterable[Row | BadRow]
 
@@ -143,21 +145,32 @@ class _Spooled:
 
 
 def read_events(source: str | Path, column: str = "event") -> list[Row]:
-    """Read a watch-list: a table, or a text file with an event on each line."""
-    if suffix_of(source) not in TABLE_SUFFIXES and column == "event":
-        lines = [_BULLET.sub("", line).strip() for line in read_text(source).splitlines()]
-        first = next(filter(None, lines), "")
-        if "\t" not in first and not first.startswith(("{", "[{")):
-            events = [line for line in lines if line and not line.startswith("# ")]
-            events = events[1:] if first.casefold() in ("event", "events") else events
-            if not events:
-                raise HSANError(f"{source_name(source)}: there are no events. Write one on each line")
-            return as_events(events)
-    rows = list(read_table(source, Columns(event=column), required=("event",), optional=()))
-    for row in rows:
-        if isinstance(row, BadRow):
-            raise HSANError(f"{source_name(source)}: {row.error}")
+    """Read a watch-list: a table, or a document with an event on each line."""
+    with ExitStack() as stack:
+        path, suffix = _rereadable(source, stack), suffix_of(source)
+        if column == "event" and (suffix not in TABLE_SUFFIXES or suffix in (".csv", ".tsv")):
+            lines = read_document(path, name=str(source)).text.splitlines()
+            if events := _listed_events(lines, is_csv=suffix == ".csv"):
+                return as_events(events)
+        table = open_table(path, Columns(event=column), required=("event",), optional=(), name=source)
+        rows = list(stack.enter_context(table))
+    if error := next((row.error for row in rows if isinstance(row, BadRow)), None):
+        raise HSANError(f"{source_name(source)}: {error}")
     return [row for row in rows if isinstance(row, Row)]
+
+
+def _listed_events(lines: list[str], is_csv: bool) -> list[str]:
+    """Return the events of a plain list, and none if the lines are a table."""
+    lines = [_BULLET.sub("", line).strip() for line in lines if line.strip() and not line.startswith("# ")]
+    if not lines or "\t" in lines[0] or lines[0].startswith(("{", "[{")):
+        return []
+    header = Header.of(None, ("event",), ())
+    if not header.missing_from(re.split("[,;|]", lines[0].replace('"', ""))):
+        return lines[1:] if lines[0].isalpha() and not is_csv else []
+    if is_csv:  # one column of a sheet, saved without a header
+        rows = list(csv.reader(lines))
+        return [row[0] for row in rows] if all(len(row) == 1 and ";" not in row[0] for row in rows) else []
+    return lines[lines[0].casefold().rstrip(":") == "events" :]
 
 
 def as_events(events: Iterable[str]) -> list[Row]:

@@ -11,7 +11,7 @@ MAX_PAGE_ELEMENTS = 100_000
 MAX_WORD_XML_BYTES = 64 * 2**20
 """Parsed, it takes about ten times that."""
 
-DETECTED_BYTES = 2 * 2**20
+DETECTED_BYTES = 2**20
 """How much of a file its encoding is detected from."""
 
 MAX_ROW_CHARS = 64_000_000

@@ -7,7 +7,6 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-
 from ..errors import HSANError
 from .content import Content
 from .limits import MAX_PAGE_ELEMENTS

@@ -11,6 +11,7 @@ from ..labels import MEANINGS
 from ..records import Record
 from .rows import BadRow, Row, column_key
 from .shapes import Shape
+from .text import is_valid_text
 from .writers import FLAT, WRITERS
 
 
@@ -44,6 +45,8 @@ def _plain(cell: Any) -> Any:
     """Return a cell as JSON can hold it."""
     if isinstance(cell, float) and not math.isfinite(cell):
         return None
+    if isinstance(cell, str) and not is_valid_text(cell):
+        return cell.encode(errors="replace").decode()
     if isinstance(cell, Mapping):
         return {str(key): _plain(value) for key, value in cell.items()}
     if isinstance(cell, list | tuple):

@@ -83,6 +83,13 @@ class BadRow:
     number: int | None = field(default=None, compare=False)
 
 
+class SheetCell(str):
+    """A workbook's number, date or flag as Excel shows it, which goes back into a workbook as what it was."""
+
+    value: Any
+    number_format: str
+
+
 class RawRow(NamedTuple):
     """What a format's reader yields: cells by their columns' names, and why they are unusable, if so."""
 

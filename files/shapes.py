@@ -9,10 +9,14 @@ The type `object` stands for a cell of the user's own, which is written as it ca
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from ..labels import LABELS
+
+if TYPE_CHECKING:
+    import datasets
+    import pyarrow as pa
 
 Shape = Mapping[str, Any]
 
@@ -29,6 +33,7 @@ _STATED: Shape = {
     "said_by": SPAN,
 }
 PREDICTION: Shape = {**_STATED, "error": str}
+_ADDED: Shape = {key: kind for key, kind in PREDICTION.items() if key not in ("id", "event")}
 SCAN: Shape = {**_STATED, "mentions": [{**SPAN, "said_by": SPAN}], "error": str}
 CROSSCHECK: Shape = {
     "id": str,
@@ -73,7 +78,7 @@ def flatten(record: Mapping[str, Any], shape: Shape, prefix: str = "") -> Iterat
                     yield f"{name}.{part}", value[0].get(part) if value else None
             yield name, None if value is None else json.dumps(value, ensure_ascii=False)
         else:
-            yield name, value if value is None or kind is object else kind(value)
+            yield name, _as_cell(value) if value is None or kind is object else kind(value)
 
 
 def unflatten(cell: Callable[[str], Any], shape: Shape, prefix: str = "") -> dict[str, Any]:
@@ -90,3 +95,44 @@ def unflatten(cell: Callable[[str], Any], shape: Shape, prefix: str = "") -> dic
         if value is not None and value != "":
             record[key] = value
     return record
+
+
+def as_columns(records: Sequence[Mapping[str, Any]], shape: Shape = _ADDED) -> dict[str, list[Any]]:
+    """Return records as columns, with None for what one lacks. The default is what `predict` adds to a row."""
+    return {key: [_conform(record.get(key), kind) for record in records] for key, kind in shape.items()}
+
+
+def arrow_schema(shape: Shape = _ADDED) -> "pa.Schema":
+    """Return the types of `as_columns`, which cannot be inferred from a batch of errors."""
+    import pyarrow as pa
+
+    def arrow_type(kind: Any) -> pa.DataType:
+        if isinstance(kind, Mapping):
+            return pa.struct({name: arrow_type(inner) for name, inner in kind.items()})
+        if isinstance(kind, list):
+            return pa.list_(arrow_type(kind[0]))
+        return {int: pa.int64(), float: pa.float64(), bool: pa.bool_()}.get(kind, pa.string())
+
+    return pa.schema(arrow_type(shape))
+
+
+def with_record_features(features: "datasets.Features", shape: Shape = _ADDED) -> "datasets.Features":
+    """Return the `features=` for a `datasets.map` that adds `as_columns` to a dataset with `features`."""
+    import datasets
+
+    return datasets.Features({**features, **datasets.Features.from_arrow_schema(arrow_schema(shape))})
+
+
+def _conform(value: Any, kind: Any) -> Any:
+    """Give a value its shape's types. An id, for one, may be a number in one row and text in the next."""
+    if value is None:
+        return None
+    if isinstance(kind, Mapping):
+        return {name: _conform(value.get(name), inner) for name, inner in kind.items()}
+    if isinstance(kind, list):
+        return [_conform(item, kind[0]) for item in value]
+    return str(_as_cell(value)) if kind is object else kind(value)
+
+
+def _as_cell(value: Any) -> Any:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value

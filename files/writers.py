@@ -3,8 +3,8 @@
 import csv
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,15 @@ from typing import Any
 from ..errors import HSANError
 from ..records import Record
 from .limits import MAX_SHEET_CELL_CHARS, MAX_SHEET_ROWS
-from .shapes import Shape, flat_columns, flatten
+from .rows import SheetCell
+from .shapes import Shape, arrow_schema, as_columns, flat_columns, flatten
 from .terminal import inert, say
 
 Writer = Callable[[Path, Iterable[Record], Shape], None]
 
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
+_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
+_PARQUET_ROWS = 1024
 _CUT = " [cut]"
 
 
@@ -49,7 +52,8 @@ def write_delimited(path: Path, records: Iterable[Record], shape: Shape, delimit
 
 def guard_formula(value: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run."""
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+    is_formula = isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula else value
 
 
 def unguard_formula(value: Any) -> Any:
@@ -63,12 +67,15 @@ def write_excel(path: Path, records: Iterable[Record], shape: Shape) -> None:
     sheet = book.add_worksheet("hsan")
     sheet.write_row(0, 0, flat_columns(shape), book.add_format({"bold": True}))
     sheet.freeze_panes(1, 0)
+    formats = cache(lambda pattern: book.add_format({"num_format": pattern}))
     cut = 0
     for row, record in enumerate(records, 1):
         if row >= MAX_SHEET_ROWS:
             raise HSANError("the records do not fit in an Excel sheet. Write .csv, .jsonl or .parquet")
         for column, (_, value) in enumerate(flatten(record, shape)):
-            if isinstance(value, str):
+            if isinstance(value, SheetCell):
+                sheet.write(row, column, value.value, formats(value.number_format))
+            elif isinstance(value, str):
                 if len(value) > MAX_SHEET_CELL_CHARS:
                     value, cut = value[: MAX_SHEET_CELL_CHARS - len(_CUT)] + _CUT, cut + 1
                 sheet.write_string(row, column, value)  # `write` would make formulas and links
@@ -88,31 +95,10 @@ def write_parquet(path: Path, records: Iterable[Record], shape: Shape) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    def arrow_type(kind: Any) -> pa.DataType:
-        if isinstance(kind, Mapping):
-            return pa.struct({name: arrow_type(inner) for name, inner in kind.items()})
-        if isinstance(kind, list):
-            return pa.list_(arrow_type(kind[0]))
-        return {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}.get(
-            kind, pa.string()
-        )
-
-    schema = pa.schema(arrow_type(shape))
-    rows = (_conform(record, shape) for record in records)
+    rest, schema = iter(records), arrow_schema(shape)
     with pq.ParquetWriter(path, schema) as writer:
-        while group := list(islice(rows, 2048)):
-            writer.write_table(pa.Table.from_pylist(group, schema))
-
-
-def _conform(value: Any, kind: Any) -> Any:
-    """Give a value its shape's types. An id, for one, may be a number in one row and text in the next."""
-    if value is None:
-        return None
-    if isinstance(kind, Mapping):
-        return {name: _conform(value.get(name), inner) for name, inner in kind.items()}
-    if isinstance(kind, list):
-        return [_conform(item, kind[0]) for item in value]
-    return str(value) if kind is object else kind(value)
+        while group := list(islice(rest, _PARQUET_ROWS)):
+            writer.write_table(pa.table(as_columns(group, shape), schema))
 
 
 WRITERS: dict[str, Writer] = {

@@ -152,7 +152,7 @@ def test_a_word_file_reads_with_its_changes_accepted_and_its_tables(read):
     content = make_docx(
         f"<w:p>{run('The port has ')}<w:del>{run('now ', 'delText')}</w:del><w:ins>{run('not ')}</w:ins>",
         f"<w:hyperlink>{run('reopened.')}</w:hyperlink>{run(' Hidden.', settings='<w:vanish/>')}</w:p>",
-        f"<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>",
+        "<w:p><w:pPr><w:rPr><w:del/></w:rPr></w:pPr>",
         f"{run('A crane ')}<w:moveFrom>{run('Old')}</w:moveFrom></w:p>",
         f"<w:p><w:moveTo>{run('may come.')}</w:moveTo>{run('PAGE', 'instrText')}</w:p>",
         f"<w:tbl>{row('Ferries', 'Cancelled')}{row('Trains', 'Running', settings='<w:del/>')}</w:tbl>",

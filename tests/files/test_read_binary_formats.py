@@ -89,6 +89,20 @@ def test_parquet(tmp_path):
     assert read(tmp_path / "t.parquet") == ROWS
 
 
+def test_a_time_that_python_cannot_hold_spoils_nothing(tmp_path):
+    times = {"seen": pa.array([1, 2], pa.timestamp("ns")), "never": pa.array([2**62, 0], pa.timestamp("us"))}
+    pq.write_table(pa.table(TABLE | times), tmp_path / "t.parquet")
+    assert read(tmp_path / "t.parquet") == ROWS
+
+
+def test_excels_errors_are_not_text(tmp_path):
+    rows = [list(TABLE), ["a", "#REF!", "It did."], ["b", "It did", "#N/A"]]
+    assert [row.error for row in read_table(workbook(tmp_path / "t.xlsx", data=rows))] == [
+        "row 2: the event is the spreadsheet error #REF!. Mend its formula",
+        "row 3: the document is the spreadsheet error #N/A. Mend its formula",
+    ]
+
+
 def test_a_swelling_or_broken_parquet_file_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "SAFE_EXPANDED_BYTES", 1_000_000)
     path = tmp_path / "t.parquet"

@@ -10,7 +10,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hsan.errors import HSANError
-from hsan.files import EVIDENCE, PREDICTION, check_output, read_records, write_records
+from hsan.files import (
+    EVIDENCE,
+    PREDICTION,
+    as_columns,
+    check_output,
+    read_records,
+    with_record_features,
+    write_records,
+)
 
 SUFFIXES = [".jsonl", ".json", ".csv", ".tsv", ".parquet", ".xlsx"]
 SCORES = {"CT+": 0.0, "CT-": 0.7, "PS+": 0.15, "PS-": 0.1, "Uu": 0.05}
@@ -98,3 +106,25 @@ def test_more_rows_than_a_sheet_holds_are_refused(tmp_path):
     check_output(tmp_path / "out.xlsx", rows=1_048_575)
     with pytest.raises(HSANError, match="do not fit"):
         check_output(tmp_path / "out.xlsx", rows=1_048_576)
+
+
+def test_one_bad_row_does_not_break_datasets_map():
+    import datasets
+
+    def judge(batch):
+        return as_columns([record() if text else {"error": "blank"} for text in batch["document"]])
+
+    rows = datasets.Dataset.from_dict({"event": ["a", "b", "c"], "document": ["", "It did.", ""]})
+    features = with_record_features(rows.features)
+    bad, good, _ = rows.map(judge, batched=True, batch_size=1, writer_batch_size=1, features=features)
+    assert (bad["event"], bad["label"], bad["error"]) == ("a", None, "blank")
+    assert (good["label"], good["evidence"], good["error"]) == ("CT-", record()["evidence"], None)
+
+
+def test_flat_results_from_before_cues_and_row_numbers_are_read(tmp_path):
+    (tmp_path / "out.csv").write_bytes(
+        b"\xef\xbb\xbfid,event,label,scores.CT+,scores.CT-,scores.PS+,scores.PS-,scores.Uu,evidence.text,"
+        b"evidence,error\r\n'-5,'=e,CT-,0.0,0.7,0.15,0.1,0.05,,[],\r\n"
+    )
+    expected = {"id": "-5", "event": "=e", "label": "CT-", "scores": SCORES, "evidence": []}
+    assert list(read_records(tmp_path / "out.csv")) == [expected]

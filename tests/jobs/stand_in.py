@@ -44,17 +44,19 @@ class StandIn:
 
 
 def judge(event, document):
+    if isinstance(event, dict):
+        event = document[event["start"] : event["end"]]
     if len(event) > 100:
         return {"error": "the event is too long"}
     label = "CT-" if "not" in document else "CT+"
-    text = document[:200]
+    text, cue = document[:200], document.find("not")
     return {
         "event": event,
         "label": label,
         "scores": {name: 0.6 if name == label else 0.1 for name in LABELS},
         "evidence": [{"start": 0, "end": len(text), "text": text, "score": 0.5}],
-        "cue": None,
-        "said_by": None,
+        "cue": {"start": cue, "end": cue + 3, "text": "not"} if cue >= 0 else None,
+        "said_by": {"start": 0, "end": 6, "text": "Police"} if document.startswith("Police") else None,
     }
 
 

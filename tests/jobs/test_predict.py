@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sys
 import tracemalloc
 from pathlib import Path
@@ -131,8 +132,18 @@ def test_a_terminal_shows_inert_highlighted_evidence_and_progress(stand_in, tmp_
     assert main(["predict", "--event", "It \x1b[2Jopened", str(tmp_path / "a.txt")]) == 0
     out, err = capsys.readouterr()
     assert "CT- (denied)" in out and "CT- 0.60" in out and r"It \u001b[2Jopened" in out
-    assert "\x1b[1;4m" + r"Before \u001b]0;title\u0007 [bold]it\u009b2J did \u202enot." in out
+    assert "\x1b[1;4m" + r"Before \u001b]0;title\u0007 [bold]it\u009b2J did \u202e" in out
     assert "1/1" in err
+
+
+def test_a_terminal_marks_the_cue_and_the_speaker(stand_in, tmp_path, capsys, monkeypatch):
+    (tmp_path / "a.txt").write_text("Police said it did not open.")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    main(["predict", "--event", "It opened", str(tmp_path / "a.txt")])
+    out = capsys.readouterr().out
+    assert "\x1b[1;4;7;31mnot" in out and "\x1b[1;3;4;36mPolice" in out
+    assert "cue: not   said by: Police" in re.sub(r"\x1b.*?m", "", out)
 
 
 def test_memory_is_flat_in_the_number_of_rows(predict, stand_in, write_pairs):
