@@ -13,10 +13,10 @@ from ..errors import HSANError
 from ..evaluate_defi.results import read_results
 from ..modeling_trucidator import READER, TrucidatorModel
 from ..runtime.backbones import quietly
-from ..runtime.backends import convert
 from ..runtime.folders import find_model
 from ..runtime.loading import load
 from ..runtime.names import PACKAGE, SHIPPED, is_shipped
+from ..runtime.torch_export import export_model
 from .card_results import add_model_index, score_table
 
 _SCORES = re.compile(r"<!-- scores\b.*?-->\n")
@@ -65,7 +65,7 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
         if onnx:
             graph = draft / (READER if nested else "") / "onnx"
             graph.mkdir()
-            convert(hsan, "onnx", graph)
+            export_model(hsan, graph / "model.onnx")
 
 
 def shipped_card(name: str) -> ModelCard:

@@ -1,111 +1,86 @@
-"""One stored HSAN under each back end, and the choice among them."""
+"""One stored HSAN under each back end, and the choice among them. Each imports its libraries only if used."""
 
-import errno
-import json
 import logging
 import os
 from pathlib import Path
-
-import torch
+from typing import TYPE_CHECKING
 
 from ..errors import HSANError
-from ..modeling_hsan import HSANModel
 from ..prediction_hsan import Predictor
-from .agreement import find_fault, probes
-from .cache import cached, model_cache
-from .hardware import has_native_bfloat16
+from .folders import read_config
+from .hardware import cpu_threads, has_gpu
 from .names import BACKENDS
-from .onnx_deberta import fix_attention
-from .onnx_export import GRAPH, export_onnx
-from .onnx_int8 import quantise
-from .onnx_model import OnnxHSAN
-from .storage import load_config, load_model, load_processor
+
+if TYPE_CHECKING:
+    from ..modeling_hsan import HSANModel
 
 logger = logging.getLogger(__name__)
 
-_CALIBRATION_PAIRS = 12  # in each language
+MAX_ROUNDING_ERROR = 0.25
+"""Beyond this, int8 would change labels that are no close calls."""
+
+_GPU_BATCH_TOKENS = 16_384
+
+
+class UnfitError(RuntimeError):
+    """A back end runs, but does not keep this model's answers."""
 
 
 def open_backend(folder: Path, backend: str) -> Predictor:
     if backend not in BACKENDS:
         raise HSANError(f"unknown back end {backend!r}: expected one of {', '.join(BACKENDS)}")
+    read_config(folder)  # a folder that holds no HSAN fails here
     if backend == "auto":
-        backend = choose_backend(folder)
+        return _open_fastest(folder)
     if backend.startswith("onnx"):
-        processor, rounds = load_processor(folder), backend == "onnx-int8"
-        return OnnxHSAN(_graph(folder, backend), processor, _graph(folder, "onnx") if rounds else None)
-    if backend == "cuda" and not torch.cuda.is_available():
+        from .onnx_model import OnnxHSAN
+
+        return OnnxHSAN(folder, int8=backend == "onnx-int8")
+    if backend == "cuda" and not has_gpu():
         raise HSANError("the cuda back end needs a GPU, and a build of torch with CUDA")
+    return _open_torch(folder, backend)
+
+
+def _open_fastest(folder: Path) -> Predictor:
+    """The first back end that works. A fault of the model itself, an HSANError, would stop them all."""
+    for backend in ("cuda", "onnx-int8", "onnx") if has_gpu() else ("onnx-int8", "onnx"):
+        try:
+            model = open_backend(folder, backend)
+            _try_out(model, backend)
+        except HSANError:
+            raise
+        except Exception as error:  # neither CUDA's errors nor ONNX Runtime's have a base of their own
+            reason = str(error).strip().partition("\n")[0]
+            logger.warning("hsan: not using the %s back end: %s: %s", backend, type(error).__name__, reason)
+        else:
+            return model
+    return open_backend(folder, "torch")
+
+
+def _try_out(model: Predictor, backend: str) -> None:
+    """A GPU that is too old for this build of torch, or too full, fails only when it gets real work."""
+    if backend == "onnx-int8":  # it has answered the probes, when it was built
+        if not (error := model.rounding_error) <= MAX_ROUNDING_ERROR:  # type: ignore[attr-defined]
+            raise UnfitError(f"rounding moves this model's logits by {error:.2f}, over {MAX_ROUNDING_ERROR}")
+        return
+    processor = model.processor
+    document = processor.index("It may open. " * processor.config.max_length)
+    longest = processor.encode_passage("It opens", document, range(len(document)))
+    rows = max(1, model.batch_tokens // len(longest)) if backend == "cuda" else 1
+    model.run(processor.collate([longest] * rows), ["logits"])
+
+
+def _open_torch(folder: Path, backend: str) -> "HSANModel":
+    import torch
+
+    from .storage import load_model
+
+    if torch.get_num_threads() > (allowed := cpu_threads()):  # torch does not see a container's quota
+        torch.set_num_threads(allowed)
     model = load_model(folder)
     if backend == "bfloat16":
         model.backbone.to(torch.bfloat16)
     elif backend == "cuda":
-        model.to(f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}")
-        model.batch_tokens = 16_384
+        model.to(f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % max(1, torch.cuda.device_count())}")
+        model.batch_tokens = _GPU_BATCH_TOKENS
     return model
-
-
-def choose_backend(folder: Path) -> str:
-    """The fastest back end that keeps this model's answers on this machine. The choice is cached."""
-    if torch.cuda.is_available():
-        return "cuda"
-    load_config(folder)  # a folder that holds no HSAN fails here
-    entry = model_cache(folder) / "choice"
-    try:
-        cached(entry, lambda draft: (draft / "choice.json").write_text(json.dumps(_try_backends(folder))))
-    except OSError as error:
-        if error.errno not in (
-            errno.EACCES,
-            errno.EPERM,
-            errno.EROFS,
-            errno.ENOSPC,
-            errno.ENOTDIR,
-            errno.EEXIST,
-        ):
-            raise
-        logger.warning("hsan: using the torch back end, as %s cannot be written (%s)", entry.parent, error)
-        return "torch"
-    return json.loads((entry / "choice.json").read_text())["backend"]
-
-
-def candidates() -> list[str]:
-    """The CPU back ends worth trying here, the likely fastest first."""
-    return ["onnx-int8", *(["bfloat16"] if has_native_bfloat16() else []), "onnx"]
-
-
-def _try_backends(folder: Path) -> dict:
-    logger.warning("hsan: finding the fastest back end for this model and CPU. This takes minutes, once")
-    reference = load_model(folder)
-    refused: dict[str, str] = {}
-    for backend in candidates():
-        try:
-            fault = find_fault(open_backend(folder, backend), reference)
-        except (HSANError, OSError):
-            raise
-        except Exception as error:  # it cannot be exported or run; ONNX Runtime has no base error
-            fault = str(error).partition("\n")[0]
-        if fault is None:
-            return {"backend": backend, "refused": refused}
-        refused[backend] = fault
-        logger.warning("hsan: not using %s: %s", backend, fault)
-    return {"backend": "torch", "refused": refused}
-
-
-def _graph(folder: Path, backend: str) -> Path:
-    return (
-        cached(model_cache(folder) / backend, lambda draft: convert(load_model(folder), backend, draft))
-        / GRAPH
-    )
-
-
-def convert(model: HSANModel, backend: str, folder: Path) -> None:
-    """Write the graph of an ONNX back end into `folder`. The model is spent."""
-    fix_attention(model)
-    if backend == "onnx-int8":
-        rows = [
-            row
-            for code in model.config.languages
-            for row in probes(code, "train", "news")[:_CALIBRATION_PAIRS]
-        ]
-        quantise(model, [row.event for row in rows], [row.document for row in rows])
-    export_onnx(model, folder)

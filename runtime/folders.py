@@ -9,10 +9,12 @@ lora/               the backbone's LoRA in PEFT's format, if it has one
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from ..disk import digest
 from ..errors import HSANError
+from ..formats import upgrade_hsan_config
 from .names import SHIPPED, WEIGHTS, is_shipped, locate
 
 ADAPTER_WEIGHTS = "hsan.safetensors"
@@ -64,6 +66,11 @@ def model_identity(name: str | Path) -> str:
     )
 
 
+def portable_name(folder: Path) -> str | Path:
+    """What finds this model again in another installation or working directory."""
+    return folder.name if is_shipped(folder) else folder.resolve()
+
+
 def reader_folder(folder: Path) -> Path:
     """A Trucidator's HSAN. The shipped one shares the default model; any other holds its own copy."""
     return WEIGHTS / "default" if is_shipped(folder) else find_model(folder / READER)
@@ -79,6 +86,15 @@ def read_settings(folder: Path) -> dict[str, Any]:
     if not isinstance(settings, dict):
         raise HSANError(f"{path} is not a model's configuration")
     return settings
+
+
+def read_config(folder: Path) -> Any:
+    """An HSAN's settings in today's format, under the names that `HSANConfig` gives them."""
+    settings = read_settings(folder)
+    if (kind := settings.get("model_type")) != "hsan":
+        raise HSANError(f"{folder} holds a {kind} model, not an HSAN")
+    settings = upgrade_hsan_config(settings)
+    return SimpleNamespace(**settings | {"encoder_config": SimpleNamespace(**settings["encoder_config"])})
 
 
 def model_type(folder: Path) -> str | None:

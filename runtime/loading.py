@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ..configuration_trucidator import TrucidatorConfig
 from ..errors import HSANError
-from ..modeling_trucidator import TrucidatorModel
-from .backbones import quietly
+from ..prediction_hsan import Predictor
 from .backends import open_backend
 from .folders import find_model, model_type, reader_folder
 
@@ -20,14 +18,20 @@ def load(model: str | Path = "default", backend: str = "auto") -> Any:
             a transformers model. The others are "bfloat16", "onnx", "onnx-int8" and "cuda".
     """
     folder = find_model(model)
-    if model_type(folder) != TrucidatorConfig.model_type:
+    if model_type(folder) != "trucidator":
         return open_backend(folder, backend)
-    reader = open_backend(reader_folder(folder), backend)
+    return load_trucidator(folder, backend)
+
+
+def load_trucidator(model: str | Path, backend: str, reader: Predictor | None = None) -> Any:
+    """Load a Trucidator. Give its `reader`, the model in `reader_folder`, if that is loaded already."""
+    folder = find_model(model)
+    if model_type(folder) != "trucidator":
+        raise HSANError(f"{model} is not a Trucidator model: leave --model out to use the shipped one")
+    reader = reader or open_backend(reader_folder(folder), backend)
+
+    from ..modeling_trucidator import TrucidatorModel
+    from .backbones import quietly
+
     with quietly():
         return TrucidatorModel.from_pretrained(folder, reader=reader)
-
-
-def load_trucidator(model: str | Path, backend: str) -> TrucidatorModel:
-    if model_type(find_model(model)) != TrucidatorConfig.model_type:
-        raise HSANError(f"{model} is not a Trucidator model: leave --model out to use the shipped one")
-    return load(model, backend)

@@ -1,7 +1,5 @@
 """Naming back ends and models. Importing this module does not import torch."""
 
-import hashlib
-from collections.abc import Iterable
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
@@ -18,17 +16,3 @@ def locate(model: str | Path) -> str:
 
 def is_shipped(folder: Path) -> bool:
     return folder.resolve().parent == WEIGHTS.resolve()
-
-
-def model_files(folder: Path) -> list[Path]:
-    """The files that decide a stored model's answers."""
-    patterns = ("config.json", "tokenizer.json", "*.safetensors", "lora/*")
-    return [path for pattern in patterns for path in sorted(folder.glob(pattern))]
-
-
-def digest_files(paths: Iterable[Path], salt: str = "") -> str:
-    hasher = hashlib.sha256(salt.encode())
-    for path in paths:
-        with path.open("rb") as file:
-            hasher.update(hashlib.file_digest(file, "sha256").digest())
-    return hasher.hexdigest()[:24]

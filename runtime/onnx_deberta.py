@@ -1,58 +1,131 @@
-"""DeBERTa-v3's attention in the form that ONNX Runtime runs fastest. Its weights are fixed."""
+"""DeBERTa-v3's layers as ONNX graphs, written straight from the weights with NumPy.
 
-import torch
-from torch import Tensor, nn
-from transformers.models.deberta_v2.modeling_deberta_v2 import make_log_bucket_position
+A graph takes one row without padding, so it needs no mask.
+"""
 
-from ..deberta_hsan import ShortRangeAttention
-from ..layers_hsan import MASKED
-from ..modeling_hsan import HSANModel
+from collections.abc import Callable
+from typing import Any
 
+import numpy as np
 
-class FixedAttention(nn.Module):
-    """One projection for queries, keys and values, and a table of what each offset adds to a score."""
+from .onnx_graph import CONTRIB, Graph
 
-    def __init__(self, layer: nn.Module, positions: Tensor, longest: int) -> None:
-        super().__init__()
-        assert isinstance(layer, ShortRangeAttention)
-        self.heads, self.longest = layer.num_attention_heads, longest
-        scale = (3 * layer.attention_head_size) ** -0.5
-        parts = ((layer.query_proj, scale), (layer.key_proj, 1), (layer.value_proj, 1))
-        self.projection = nn.Linear(layer.query_proj.in_features, 3 * layer.all_head_size)
-        self.projection.weight.copy_(torch.cat([part.weight * factor for part, factor in parts]))
-        self.projection.bias.copy_(torch.cat([part.bias * factor for part, factor in parts]))
+Weights = Callable[[str], np.ndarray]
+"""Gives a backbone's weight in float32, by its name in transformers."""
 
-        offsets = torch.arange(1 - longest, longest + 1)
-        if layer.position_buckets > 0:
-            offsets = make_log_bucket_position(offsets, layer.position_buckets, layer.max_relative_positions)
-
-        def table(projected: Tensor, offsets: Tensor) -> Tensor:
-            rows = projected[(offsets.long() + layer.pos_ebd_size).clamp(0, 2 * layer.pos_ebd_size - 1)]
-            return rows.view(len(rows), self.heads, -1).permute(1, 2, 0).contiguous()
-
-        self.for_queries = table(layer.key_proj(positions), -offsets)
-        self.for_keys = table(layer.query_proj(positions) * scale, offsets)
-
-    def forward(self, states: Tensor, mask: Tensor, *flags: object, **unused: object) -> tuple[Tensor, None]:
-        batch, length, _ = states.shape
-        parts = self.projection(states).view(batch, length, 3 * self.heads, -1).transpose(1, 2)
-        query, key, value = parts.split(self.heads, 1)
-        scores = query @ key.transpose(-1, -2) + self._by_offset(query, self.for_queries)
-        scores = scores + self._by_offset(key, self.for_keys).transpose(-1, -2)
-        weights = (scores + (1.0 - mask[:, :, :1]) * MASKED).softmax(-1)
-        return (weights @ value).transpose(1, 2).flatten(2), None
-
-    def _by_offset(self, states: Tensor, table: Tensor) -> Tensor:
-        """[i, j] is token i's score for the offset j - i. Rereading rows one shorter shifts each in turn."""
-        batch, heads, length, _ = states.shape
-        scores = (states @ table[..., self.longest - length : self.longest + length]).flatten(2)
-        return scores[..., length - 1 : -1].view(batch, heads, length, -1)[..., :length]
+_VERSION_3 = {
+    "model_type": "deberta-v2",
+    "hidden_act": "gelu",
+    "norm_rel_ebd": "layer_norm",
+    "position_biased_input": False,
+    "relative_attention": True,
+    "share_att_key": True,
+    "type_vocab_size": 0,
+}
 
 
-@torch.no_grad()
-def fix_attention(model: HSANModel) -> None:
-    """Replace each `ShortRangeAttention`, in place. The model can then no longer be trained or saved."""
-    for name, layer in list(model.backbone.named_modules()):
-        if isinstance(layer, ShortRangeAttention):
-            positions = model.backbone.encoder.get_rel_embedding()
-            model.backbone.set_submodule(name, FixedAttention(layer, positions, model.config.max_length))
+def is_deberta_v3(encoder: Any) -> bool:
+    """Whether this backbone's config is of the form that is written here."""
+    settings = vars(encoder)
+    return (
+        _VERSION_3.items() <= settings.items()
+        and sorted(encoder.pos_att_type or ()) == ["c2p", "p2c"]
+        and settings.get("position_buckets", 0) > 0
+        and not settings.keys() & {"conv_kernel_size", "embedding_size", "attention_head_size"}
+    )
+
+
+def deberta_graph(config: Any, weights: Weights, layers: range, source: str, target: str) -> Graph:
+    """The graph of these layers, from the value named `source` to `target`. Layer 0 takes word embeddings."""
+    writer = _Writer(config, weights)
+    states = writer.graph.add_input(source, [1, "token", config.encoder_config.hidden_size])
+    writer.measure(states)
+    if layers.start == 0 and layers:
+        states = writer.normalise("embeddings", states)
+    for layer in layers:
+        states = writer.layer(f"encoder.layer.{layer}", states)
+    writer.graph.add_output(target, states)
+    return writer.graph
+
+
+class _Writer:
+    def __init__(self, config: Any, weights: Weights) -> None:
+        self.encoder, self.longest, self.weights = config.encoder_config, config.max_length, weights
+        self.heads = self.encoder.num_attention_heads
+        self.graph = Graph()
+        self.add = self.graph.add
+
+        positions = weights("encoder.rel_embeddings.weight").astype(np.float64)
+        positions -= positions.mean(1, keepdims=True)
+        positions /= np.sqrt(positions.var(1, keepdims=True) + self.encoder.layer_norm_eps)
+        self.positions = positions * weights("encoder.LayerNorm.weight") + weights("encoder.LayerNorm.bias")
+
+    def measure(self, states: str) -> None:
+        """Work out, once for all layers, what depends on the row's length alone."""
+        self.length = self.add("Shape", states, start=1, end=2)
+        self.last = self.add("Sub", self.length, [1])
+        self.skewed = self.add("Concat", [1, self.heads], self.length, [-1], axis=0)
+        first, end = (self.add(sign, [self.longest], self.length) for sign in ("Sub", "Add"))
+        offsets = np.arange(1 - self.longest, self.longest + 1)
+        self.buckets = {
+            sign: self.add("Slice", _buckets(sign * offsets, self.encoder).tolist(), first, end)
+            for sign in (-1, 1)
+        }
+
+    def layer(self, name: str, states: str) -> str:
+        attended = self.attention(f"{name}.attention.self", states)
+        states = self.rejoin(f"{name}.attention.output", attended, states)
+        wide = self.linear(states, *self.affine(f"{name}.intermediate.dense"))
+        return self.rejoin(f"{name}.output", self.add("Gelu", wide, domain=CONTRIB), states)
+
+    def attention(self, name: str, states: str) -> str:
+        query, key, value = (self.affine(f"{name}.{part}_proj") for part in ("query", "key", "value"))
+        scale = np.float32((3 * self.encoder.hidden_size / self.heads) ** -0.5)
+        query = query[0] * scale, query[1] * scale
+        projected = self.linear(states, *map(np.concatenate, zip(query, key, value, strict=True)))
+        projected = self.add("Reshape", projected, [0, 0, 3, self.heads, -1])
+        projected = self.add("Transpose", projected, perm=[2, 0, 3, 1, 4])
+        queries, keys, values = (self.add("Gather", projected, np.int64(place)) for place in range(3))
+
+        from_keys = self.add("Transpose", self.by_offset(keys, query, 1), perm=[0, 1, 3, 2])
+        scores = self.add("FusedMatMul", queries, keys, transB=1, domain=CONTRIB)
+        scores = self.add("Add", self.add("Add", scores, self.by_offset(queries, key, -1)), from_keys)
+        attended = self.add("MatMul", self.add("Softmax", scores), values)
+        return self.add("Reshape", self.add("Transpose", attended, perm=[0, 2, 1, 3]), [0, 0, -1])
+
+    def by_offset(self, states: str, projection: tuple[np.ndarray, np.ndarray], sign: int) -> str:
+        """[i, j] is token i's score for the offset j - i. The positions' side is computed here, once."""
+        # In float64, so that what BLAS does with its threads is lost in the rounding.
+        table = (self.positions @ projection[0].T + projection[1]).astype(np.float32)
+        table = table.reshape(1, len(table), self.heads, -1).swapaxes(1, 2)
+        reachable = self.add("Gather", table, self.buckets[sign], axis=2)
+        scores = self.add("FusedMatMul", states, reachable, transB=1, domain=CONTRIB)
+        # Reading the rows again, each one shorter, shifts every row one further than the last.
+        scores = self.add("Slice", self.add("Reshape", scores, [0, 0, -1]), self.last, [-1], [2])
+        return self.add("Slice", self.add("Reshape", scores, self.skewed), [0], self.length, [3])
+
+    def rejoin(self, name: str, branch: str, states: str) -> str:
+        return self.normalise(
+            name, self.add("Add", self.linear(branch, *self.affine(f"{name}.dense")), states)
+        )
+
+    def normalise(self, name: str, states: str) -> str:
+        epsilon = self.encoder.layer_norm_eps
+        return self.add("LayerNormalization", states, *self.affine(f"{name}.LayerNorm"), epsilon=epsilon)
+
+    def linear(self, states: str, weight: np.ndarray, bias: np.ndarray) -> str:
+        return self.add("Add", self.add("MatMul", states, weight.T), bias)
+
+    def affine(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        return self.weights(f"{name}.weight"), self.weights(f"{name}.bias")
+
+
+def _buckets(offsets: np.ndarray, encoder: Any) -> np.ndarray:
+    """Each offset's row among the position embeddings. Far offsets share rows, on a logarithmic scale."""
+    span, near = encoder.position_buckets, encoder.position_buckets // 2
+    farthest = encoder.max_relative_positions
+    farthest = farthest if farthest > 0 else encoder.max_position_embeddings
+    distances = np.abs(offsets)
+    steps = np.log(np.maximum(distances, near) / near) / np.log((farthest - 1) / near) * (near - 1)
+    buckets = np.sign(offsets) * np.where(distances <= near, distances, np.ceil(steps) + near)
+    return np.clip(buckets + span, 0, 2 * span - 1).astype(np.int64)

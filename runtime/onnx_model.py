@@ -1,105 +1,160 @@
 """HSAN under ONNX Runtime."""
 
-import copy
+import json
+import logging
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import onnxruntime
-import torch
 
 from ..decoding_hsan import label_scores
 from ..errors import HSANError
-from ..layers_hsan import MASKED
-from ..prediction_hsan import Predictor, Reading
-from ..processing_hsan import HSANProcessor
-from ..text_passages import Document
+from ..prediction_hsan import Predictor
+from .cache import cached
+from .folders import find_model, model_identity, portable_name
+from .hardware import cpu_threads
+from .onnx_graph import Graph, Part
+from .onnx_int8 import largest_weight, observe, quantise
+from .onnx_source import OnnxSource
+from .tensors import Tensors
+
+logger = logging.getLogger(__name__)
 
 CLOSE_CALL = 0.4
 """Two labels whose scores' logarithms are nearer than this may change places through rounding."""
 
+_PROBES = Path(__file__).with_name("probes.json")
+_TAGS = ("word_logits", "label_logits", "pointer_logits", "vectors")
+_PADDING = -1e4  # as a logit, it is never chosen
+
 _T = TypeVar("_T")
 _R = TypeVar("_R")
+
+_worker = threading.local()
 
 
 class OnnxHSAN(Predictor):
     """Runs each row alone, one to a thread: no work goes on padding, and no row depends on its batch.
 
-    Where `graph` rounds, `exact` is the graph that judges its close calls again.
+    With `int8`, the backbone's linear maps are rounded, and a close call is judged again in float32.
+
+    Attributes:
+        rounding_error: How far int8 moved the logarithm of a label's score, on average over a few probes.
     """
 
-    def __init__(self, graph: Path, processor: HSANProcessor, exact: Path | None = None) -> None:
-        self.graph, self.exact, self.processor, self.config = graph, exact, processor, processor.config
-        self.threads = torch.get_num_threads()
-        self._sessions: dict[tuple[Path, int], onnxruntime.InferenceSession] = {}
-        self._opening = threading.Lock()
+    batch_tokens = 1  # so that a batch is one row
 
-    def run(self, batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
-        rows = []
-        for row, length in enumerate(batch["attention_mask"].sum(1)):
-            inputs = {
-                name: values[row : row + 1, : None if name == "option_positions" else length]
-                for name, values in batch.items()
-            }
-            output = self._run(self.graph, inputs, outputs)
+    def __init__(self, folder: Path, int8: bool) -> None:
+        self.source, self.name = OnnxSource(folder), portable_name(folder)
+        self.processor, self.config = self.source.processor, self.source.config
+        self.backend, self.threads = "onnx-int8" if int8 else "onnx", cpu_threads()
+        self.head = Part(self.source.part("head").copy)
+        self.tagger = Part(partial(self.source.part, "tagger"))
+        self.exact = self.backbone = [Part(build) for build in self.source.backbone]
+        self.rounding_error = 0.0
+        if int8:
+            key = [*self.source.key, onnxruntime.__version__]
+            entry = cached("int8" if largest_weight() == 127 else "int7", folder, key, self._quantise)
+            self.backbone = [
+                Part(Graph.load(entry / f"{place}.onnx").copy) for place in range(len(self.exact))
+            ]
+            self.rounding_error = json.loads((entry / "rounding_error.json").read_bytes())
+        self.lower = Part(self.source.lower) if self.source.lower else self.backbone[0]
+
+    def run(self, batch: Tensors, outputs: Sequence[str]) -> Tensors:
+        rows = self.map(self._judge, _unpadded(batch))
+        return {name: _stack([row[name] for row in rows]) for name in outputs if name in rows[0]}
+
+    def run_tagger(self, batch: Tensors) -> Tensors:
+        def tag(row: Tensors) -> Tensors:
+            return self.tagger(self.lower(self.source.embed(row), self._free_threads))
+
+        rows = self.map(tag, _unpadded(batch))
+        return {name: _stack([row[name] for row in rows]) for name in _TAGS}
+
+    def map(self, work: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
+        """Do `work` on each item, one to a thread. A single item has all the threads to itself."""
+        items = list(items)
+        if len(items) < 2 or self._free_threads == 1:
+            return [work(item) for item in items]
+        pool = ThreadPoolExecutor(self.threads, initializer=setattr, initargs=(_worker, "busy", True))
+        try:
+            return list(pool.map(work, items))
+        finally:
+            pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for the rest
+
+    @property
+    def _free_threads(self) -> int:
+        return 1 if hasattr(_worker, "busy") else self.threads
+
+    def _judge(self, row: Tensors) -> Tensors:
+        row = self.source.embed(row)
+        output = self._forward(self.backbone, row, self._free_threads)
+        if self.backbone is not self.exact:
             second, first = np.sort(label_scores(self.config, output["logits"][0]))[-2:]
-            if self.exact and first < second * np.exp(CLOSE_CALL):
-                output = self._run(self.exact, inputs, outputs)
-            rows.append(output)
-        return {name: _stack([output[name] for output in rows]) for name in rows[0]}
+            if not first >= second * np.exp(CLOSE_CALL):
+                return self._forward(
+                    self.exact, row, 1
+                )  # more threads would need another copy of the weights
+        return output
 
-    def share_out(self, work: Callable[[Self, _T], _R], items: Sequence[_T]) -> list[_R]:
-        """Do `work` on each item, with a copy of this model that keeps to one thread."""
-        if len(items) == 1:
-            return [work(self, items[0])]
-        alone = copy.copy(self)
-        alone.threads = 1
-        with ThreadPoolExecutor(self.threads) as pool:
-            return list(pool.map(lambda item: work(alone, item), items))
+    def _forward(self, backbone: Sequence[Part], values: Tensors, threads: int) -> Tensors:
+        for part in backbone:
+            values = part(values, threads)
+        return self.head(values)
 
-    def _read_chunk(
-        self, pairs: Sequence[tuple], indexed: dict[str, Document], read_all: bool, states: bool
-    ) -> list[Reading | HSANError]:
-        """Each thread also prepares its own rows' text, so that no core waits for that."""
-        if len(pairs) == 1 or self.threads == 1:
-            return super()._read_chunk(pairs, indexed, read_all, states)
+    def _quantise(self, draft: Path) -> None:
+        """Round the backbone, a part at a time, and see what that does to the answers on this CPU."""
+        logger.warning("hsan: preparing the model for this machine. This is done once")
+        encodings = [self.processor.encode_pair(*pair) for pair in json.loads(_PROBES.read_bytes())]
+        exact = rounded = [self.source.embed(self.processor.collate([encoding])) for encoding in encodings]
+        for place, build in enumerate(self.source.backbone):
+            graph = build()
+            exact, channels = observe(graph, exact)
+            graph = quantise(graph, channels)
+            graph.save(draft / f"{place}.onnx")
+            rounded = list(map(Part(graph.copy), rounded))
+        shifts = np.array([self.head(row)["logits"][0] for row in rounded]) - [
+            self.head(row)["logits"][0] for row in exact
+        ]
+        error = np.median(shifts.std(1)) / self.config.calibration_temperature
+        (draft / "rounding_error.json").write_text(json.dumps(float(error)))
 
-        def read(model: Self, row: int) -> Reading | HSANError:
-            return model._read_chunk([pairs[row]], indexed, read_all, states)[0]
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as a reference to the stored model, which is small and the same in every run."""
+        return _reopen, (self.name, self.backend, self._identity)
 
-        # One row of each document goes first, so that no two threads index the same text.
-        firsts = {text if isinstance(text, str) else row: row for row, (_, text) in enumerate(pairs)}.values()
-        readings: dict[int, Reading | HSANError] = {}
-        for rows in (sorted(firsts), sorted({*range(len(pairs))} - {*firsts})):
-            readings.update(zip(rows, self.share_out(read, rows), strict=True))
-        return [readings[row] for row in range(len(pairs))]
-
-    def _run(
-        self, graph: Path, inputs: dict[str, np.ndarray], outputs: Sequence[str]
-    ) -> dict[str, np.ndarray]:
-        session = self._session(graph)
-        names = [output.name for output in session.get_outputs() if output.name in outputs]
-        values = session.run(names, {item.name: inputs[item.name] for item in session.get_inputs()})
-        return dict(zip(names, values, strict=True))
-
-    def _session(self, graph: Path) -> onnxruntime.InferenceSession:
-        with self._opening:
-            if (graph, self.threads) not in self._sessions:
-                options = onnxruntime.SessionOptions()
-                options.intra_op_num_threads, options.log_severity_level = self.threads, 3
-                options.enable_mem_pattern = False  # it plans per input shape, and lengths vary
-                session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-                self._sessions[graph, self.threads] = session
-            return self._sessions[graph, self.threads]
+    @cached_property
+    def _identity(self) -> str:
+        return model_identity(self.source.folder)
 
 
-def _stack(parts: Sequence[np.ndarray]) -> np.ndarray:
-    stacked = np.full(
-        (len(parts), max(part.shape[1] for part in parts), *parts[0].shape[2:]), MASKED, np.float32
-    )
-    for target, part in zip(stacked, parts, strict=True):
-        target[: part.shape[1]] = part[0]
+def _reopen(name: str | Path, backend: str, identity: str) -> OnnxHSAN:
+    model = OnnxHSAN(find_model(name), backend == "onnx-int8")
+    if model._identity != identity:
+        raise HSANError(f"the model {name} has changed since it was pickled: load it again")
+    return model
+
+
+def _unpadded(batch: Tensors) -> list[Tensors]:
+    return [
+        {
+            name: values[row : row + 1, : None if name == "option_positions" else length]
+            for name, values in batch.items()
+        }
+        for row, length in enumerate(batch["attention_mask"].sum(1))
+    ]
+
+
+def _stack(rows: Sequence[np.ndarray]) -> np.ndarray:
+    if len(rows) == 1:
+        return rows[0]
+    stacked = np.full((len(rows), *np.max([row.shape[1:] for row in rows], 0)), _PADDING, np.float32)
+    for target, row in zip(stacked, rows, strict=True):
+        target[tuple(map(slice, row.shape[1:]))] = row[0]
     return stacked

@@ -1,12 +1,11 @@
 """A stored model in torch: loading it, and saving it as an adapter."""
 
-import json
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
-from transformers import AutoTokenizer, PreTrainedModel
+from transformers import AutoTokenizer
 
 from ..configuration_hsan import HSANConfig
 from ..errors import HSANError
@@ -15,18 +14,14 @@ from ..processing_hsan import HSANProcessor
 from .backbones import digest, load_backbone, quietly
 from .digests import check_tokenizer, check_weights
 from .downloads import find_backbone
-from .folders import ADAPTER_WEIGHTS, LORA, is_adapter, model_type
-
-
-def load_config(folder: Path) -> HSANConfig:
-    if (kind := model_type(folder)) != HSANConfig.model_type:
-        raise HSANError(f"{folder} holds a {kind} model, not an HSAN")
-    return HSANConfig.from_pretrained(folder)
+from .folders import ADAPTER_WEIGHTS, LORA, is_adapter, read_config
+from .lora import Lora
 
 
 def load_processor(folder: Path) -> HSANProcessor:
     """A stored model's processor and config, without its weights."""
-    config = load_config(folder)
+    read_config(folder)  # a folder that holds no HSAN fails here
+    config = HSANConfig.from_pretrained(folder)
     source = find_backbone(str(config.backbone_name)) if is_adapter(folder) else folder
     with quietly():
         tokenizer = AutoTokenizer.from_pretrained(source, config=config.encoder_config)
@@ -50,8 +45,10 @@ def _load_weights(folder: Path, processor: HSANProcessor, merge: bool) -> HSANMo
             return HSANModel.from_pretrained(folder, dtype=torch.float32)
     backbone = load_backbone(str(config.backbone_name))
     check_weights(config, digest(backbone))
-    if merge and (folder / LORA).exists():
-        _merge_lora(backbone, folder / LORA)
+    if merge:
+        lora = Lora(folder / LORA)
+        for name, weight in backbone.named_parameters():
+            weight.data = torch.from_numpy(lora.merge(name, weight.detach().numpy()))
     model = HSANModel(config, backbone)
     model.load_state_dict(model.backbone.state_dict(prefix="backbone.") | load_file(folder / ADAPTER_WEIGHTS))
     model.processor = processor
@@ -70,17 +67,3 @@ def save_adapter(model: HSANModel, folder: Path) -> None:
         model.backbone.save_pretrained(folder / LORA, save_embedding_layers=False)
         (folder / LORA / "README.md").unlink(missing_ok=True)  # PEFT's blank card
     model.config.to_json_file(folder / "config.json")  # without the remote code, which needs whole weights
-
-
-@torch.no_grad()
-def _merge_lora(backbone: PreTrainedModel, folder: Path) -> None:
-    """W += (α / r) B A, as PEFT would, so that prediction does not need it installed."""
-    settings = json.loads((folder / "adapter_config.json").read_bytes())
-    factors = load_file(folder / "adapter_model.safetensors")
-    for key in factors:
-        if key.endswith(".lora_A.weight"):
-            layer = backbone.get_submodule(
-                key.removeprefix("base_model.model.").removesuffix(".lora_A.weight")
-            )
-            up = factors[key.replace(".lora_A.", ".lora_B.")]
-            layer.weight.addmm_(up, factors[key], alpha=settings["lora_alpha"] / settings["r"])

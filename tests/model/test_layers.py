@@ -2,7 +2,6 @@
 
 import cmath
 import math
-from types import SimpleNamespace
 
 import pytest
 import torch
@@ -12,7 +11,6 @@ from transformers import DebertaV2Config, DebertaV2Model
 from hsan import HSANConfig
 from hsan.deberta_hsan import ShortRangeAttention, shorten_attention
 from hsan.layers_hsan import HyGAT, SelfAttention, SharedAdapter, SpanLayer, SpectralLayer, TaskAdapter
-from hsan.runtime.onnx_deberta import FixedAttention, fix_attention
 from hsan.training.losses import IGNORED, answer_loss, distillation_loss, span_loss
 
 MASK = torch.tensor([[1.0, 1, 1, 1, 1, 0, 0]])
@@ -133,9 +131,3 @@ def test_short_range_attention_equals_transformers_own(length):
     shorten_attention(model)
     assert isinstance(model.encoder.layer[0].attention.self, ShortRangeAttention)
     assert_close(model(ids)[0], expected)
-
-    mask = torch.arange(length) < torch.tensor([[length], [length], [max(1, length - 2)]])
-    expected = model(ids, mask.long())[0]
-    fix_attention(SimpleNamespace(backbone=model, config=HSANConfig(max_length=70)))
-    assert isinstance(model.encoder.layer[0].attention.self, FixedAttention)
-    assert_close(model(ids, mask.long())[0][mask], expected[mask])
