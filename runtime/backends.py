@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import HSANError
 from ..prediction_hsan import Predictor
-from .folders import read_config
+from .folders import ADAPTER_WEIGHTS, WHOLE_WEIGHTS, is_adapter, read_config
 from .hardware import cpu_threads, has_gpu
 from .names import BACKENDS
 
@@ -30,6 +30,8 @@ def open_backend(folder: Path, backend: str) -> Predictor:
     if backend not in BACKENDS:
         raise HSANError(f"unknown back end {backend!r}: expected one of {', '.join(BACKENDS)}")
     read_config(folder)  # a folder that holds no HSAN fails here
+    if not is_adapter(folder) and not any(folder.glob(WHOLE_WEIGHTS)):
+        raise HSANError(f"{folder} has no weights: expected model.safetensors or {ADAPTER_WEIGHTS}")
     if backend == "auto":
         return _open_fastest(folder)
     if backend.startswith("onnx"):

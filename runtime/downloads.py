@@ -19,6 +19,8 @@ def find_backbone(name: str) -> Path:
     """The folder with a backbone's weights and tokenizer. A digest pins it, so a cached copy is final."""
     if Path(name).is_dir():
         return Path(name)
+    if Path(name).is_absolute():
+        raise HSANError(f"the backbone {name} is not on this machine: put its folder back")
     try:
         for offline in (True, False):
             for weights in _WEIGHT_FORMATS:

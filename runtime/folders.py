@@ -18,6 +18,7 @@ from ..formats import upgrade_hsan_config
 from .names import SHIPPED, WEIGHTS, is_shipped, locate
 
 ADAPTER_WEIGHTS = "hsan.safetensors"
+WHOLE_WEIGHTS = "model*.safetensors"
 LORA = "lora"
 READER = "reader"
 MODEL_TYPES = ("hsan", "trucidator")

@@ -11,12 +11,13 @@ from typing import Any
 import numpy as np
 import tokenizers
 from safetensors.numpy import save_file
+from tokenizers import normalizers
 
 from ..encoding_hsan import Encoding, InputEncoder
 from ..errors import HSANError
 from .cache import cached
 from .digests import check_tokenizer, check_weights, weights_digest
-from .folders import ADAPTER_WEIGHTS, LORA, is_adapter, read_config
+from .folders import ADAPTER_WEIGHTS, LORA, WHOLE_WEIGHTS, is_adapter, read_config
 from .lora import Lora
 from .onnx_deberta import deberta_graph, is_deberta_v3
 from .onnx_graph import Graph
@@ -25,7 +26,6 @@ from .tensors import Tensors, map_tensors, under
 
 logger = logging.getLogger(__name__)
 
-_WHOLE_WEIGHTS = "model*.safetensors"
 _EMBEDDINGS = "embeddings.word_embeddings.weight"
 
 
@@ -69,12 +69,10 @@ class OnnxSource:
 
             base = find_backbone(self.config.backbone_name)
             own = map_tensors([folder / ADAPTER_WEIGHTS])
-            weights = under("deberta.", stored := map_tensors(base.glob(_WHOLE_WEIGHTS))) or stored
+            weights = under("deberta.", stored := map_tensors(base.glob(WHOLE_WEIGHTS))) or stored
         else:
-            base, own = folder, map_tensors(folder.glob(_WHOLE_WEIGHTS))
+            base, own = folder, map_tensors(folder.glob(WHOLE_WEIGHTS))
             weights = under("backbone.", own)
-            if not weights:
-                raise HSANError(f"{folder} has no weights: expected model.safetensors or {ADAPTER_WEIGHTS}")
         found = weights_digest(weights.items())
         self.key: list[str | Path] = [folder / "config.json", found, *sorted(folder.glob(f"{LORA}/*"))]
         self.key += [*base.glob("tokenizer.json"), weights_digest(own.items())]
@@ -161,9 +159,16 @@ def _deberta_tokenizer(folder: Path) -> tokenizers.Tokenizer | None:
     if not (folder / "tokenizer.json").exists():
         return None
     tokenizer = _read_tokenizer(folder)
-    # Published files strip the text before they normalise it. Transformers ignores that, and strips after.
-    steps = tokenizer.normalizer if isinstance(tokenizer.normalizer, tokenizers.normalizers.Sequence) else []
-    if [type(step).__name__ for step in steps] == ["Strip", "Precompiled", "Replace"]:
-        strip = tokenizers.normalizers.Strip(left=False, right=True)
-        tokenizer.normalizer = tokenizers.normalizers.Sequence([steps[1], strip, steps[2]])
+    steps = tokenizer.normalizer if isinstance(tokenizer.normalizer, normalizers.Sequence) else []
+    match [type(step).__name__ for step in steps]:
+        case [
+            "Strip",
+            "Precompiled",
+            "Replace",
+        ]:  # as published. Transformers strips later, and only the end.
+            tokenizer.normalizer = normalizers.Sequence([steps[1], normalizers.Strip(left=False), steps[2]])
+        case ["Precompiled", "Strip", "Replace"] | ["Replace", "NFC", "Strip"]:  # as transformers saves it
+            pass
+        case _:
+            return None
     return tokenizer

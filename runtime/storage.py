@@ -1,5 +1,6 @@
 """A stored model in torch: loading it, and saving it as an adapter."""
 
+import json
 from pathlib import Path
 
 import torch
@@ -23,8 +24,11 @@ def load_processor(folder: Path) -> HSANProcessor:
     read_config(folder)  # a folder that holds no HSAN fails here
     config = HSANConfig.from_pretrained(folder)
     source = find_backbone(str(config.backbone_name)) if is_adapter(folder) else folder
-    with quietly():
-        tokenizer = AutoTokenizer.from_pretrained(source, config=config.encoder_config)
+    try:
+        with quietly():
+            tokenizer = AutoTokenizer.from_pretrained(source, config=config.encoder_config)
+    except json.JSONDecodeError as error:
+        raise HSANError(f"the tokenizer in {source} is damaged: {error}") from error
     if is_adapter(folder):
         check_tokenizer(config, tokenizer.backend_tokenizer)
     return HSANProcessor(tokenizer, config)
@@ -35,7 +39,7 @@ def load_model(folder: Path, merge: bool = True) -> HSANModel:
     try:
         return _load_weights(folder, load_processor(folder), merge)
     except SafetensorError as error:
-        raise HSANError(f"the weights in {folder} are damaged: {error}") from error
+        raise HSANError(f"the weights of {folder} or of its backbone are damaged: {error}") from error
 
 
 def _load_weights(folder: Path, processor: HSANProcessor, merge: bool) -> HSANModel:

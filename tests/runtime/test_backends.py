@@ -1,116 +1,180 @@
 import json
+import os
+import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
+from datasets.fingerprint import Hasher
+from peft import PeftModel
+from safetensors.torch import load_file, save_file
 
 import hsan
-from hsan.evaluate_defi.evaluate_defi import defi_scores
-from hsan.runtime import agreement, backends
-from hsan.runtime.cache import cached, model_cache
+from hsan.runtime import backends, onnx_int8, onnx_model
+from hsan.runtime.hardware import cpu_threads
+from hsan.runtime.storage import load_model
 
-EVENTS = ["The port reopened", "港口恢复运营", "The fair ended"]
+EVENTS = ["The port reopened", "港口恢复运营", "The fair went on"]
 DOCUMENTS = ["The port did not reopen. Ships waited.", "港口可能恢复。", "The fair went on. " * 60]
 
 
-@pytest.mark.parametrize(("backend", "tolerance"), [("onnx", 1e-4), ("onnx-int8", 0.08), ("bfloat16", 0.08)])
-@pytest.mark.parametrize("form", [{"use_spans": False}, {"prompt": "paper", "head": "mch"}], ids=str)
-def test_each_back_end_gives_the_reference_scores(make_tiny, tmp_path, form, backend, tolerance):
-    reference = make_tiny(**form)
-    reference.target_adapter.up.weight.data /= 10  # random spans tip at the least rounding
-    reference.save_pretrained(tmp_path)
-    model = hsan.load(tmp_path, backend)
-    records = model.predict(EVENTS, DOCUMENTS)
-    for record, expected in zip(records, reference.predict(EVENTS, DOCUMENTS), strict=True):
-        assert record["scores"] == pytest.approx(expected["scores"], abs=tolerance)
-    if backend != "bfloat16":
-        assert model.predict(EVENTS[1], DOCUMENTS[1])["scores"] == pytest.approx(
-            records[1]["scores"], abs=1e-5
-        )
+def scores(model):
+    return np.array([list(record["scores"].values()) for record in model.predict(EVENTS, DOCUMENTS)])
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_gives_the_reference_scores(tiny, tiny_folder):
-    record = hsan.load(tiny_folder, "cuda").predict(EVENTS[0], DOCUMENTS[0])
-    assert record["scores"] == pytest.approx(tiny.predict(EVENTS[0], DOCUMENTS[0])["scores"], abs=1e-3)
+def assert_same_tags(model, reference, tolerance):
+    mask = (np.arange(40) < np.array([[40], [17]])).astype(np.int64)
+    ids = np.random.default_rng(0).integers(5, 90, mask.shape) * mask
+    batch = {"input_ids": ids, "attention_mask": mask, "sentence_ids": np.arange(40) // 9 * mask}
+    found, expected = model.run_tagger(batch), reference.run_tagger(batch)
+    assert {name: found[name].shape for name in found} == {name: expected[name].shape for name in expected}
+    for name in expected:
+        real = np.s_[:, :17, :, :17] if name == "pointer_logits" else np.s_[:, :17]
+        np.testing.assert_allclose(found[name][real], expected[name][real], atol=tolerance)
 
 
-class Oracle:
-    """Gives each probe its own label, but for the first `wrong` in one language."""
+@pytest.fixture
+def no_close_calls(monkeypatch):
+    monkeypatch.setattr(onnx_model, "CLOSE_CALL", 0)
 
-    def __init__(self, processor, language="en", wrong=0, noise=0.0):
-        self.processor, self.noise = processor, noise
-        self.labels = {probe[:2]: probe.label for code in ("en", "zh") for probe in agreement.probes(code)}
-        for probe in [probe for probe in agreement.probes(language) if probe.label == "CT-"][:wrong]:
-            self.labels[probe[:2]] = "CT+"
 
-    def predict(self, events, documents):
-        return [
-            {"label": self.labels[pair], "scores": {"CT+": self.noise}}
-            for pair in zip(events, documents, strict=True)
-        ]
+@pytest.mark.parametrize("stored", ["adapter", "merged"])
+@pytest.mark.parametrize(("backend", "tolerance"), [("onnx", 1e-4), ("onnx-int8", 0.05)])
+def test_deberta_gives_the_reference_answers(request, reference, no_close_calls, stored, backend, tolerance):
+    model = hsan.load(request.getfixturevalue(stored), backend)
+    np.testing.assert_allclose(scores(model), scores(reference), atol=tolerance)
+    assert_same_tags(model, reference, 10 * tolerance)
+
+
+@pytest.mark.parametrize("length", [1, 2, 9, 512])
+def test_the_written_layers_are_debertas_at_any_length(adapter, reference, length):
+    ids = np.random.default_rng(length).integers(5, 90, (1, length))
+    batch = {"input_ids": ids, "attention_mask": np.ones_like(ids), "context_mask": np.ones_like(ids)}
+    found, expected = (
+        model.run(batch, ["last_hidden_state"]) for model in (hsan.load(adapter, "onnx"), reference)
+    )
+    np.testing.assert_allclose(found["last_hidden_state"], expected["last_hidden_state"], atol=2e-3)
+
+
+def test_a_lora_is_merged_as_peft_merges_it(adapter, reference):
+    model = load_model(adapter, merge=False)
+    assert abs(scores(model) - scores(reference)).max() > 0.01
+    model.backbone = PeftModel.from_pretrained(model.backbone, adapter / "lora").merge_and_unload()
+    np.testing.assert_allclose(scores(model), scores(reference), atol=1e-4)
 
 
 @pytest.mark.parametrize(
-    ("language", "wrong", "fault"),
-    [("en", 0, None), ("en", 1, None), ("zh", 4, "MacF (zh)"), ("en", 9, "labels (en)")],
+    "form", [{"use_spans": False, "tagger_layer": 1}, {"prompt": "paper", "head": "mch"}], ids=str
 )
-def test_each_language_must_keep_its_labels_and_its_macf(tiny, language, wrong, fault):
-    found = agreement.find_fault(Oracle(tiny.processor, language, wrong, noise=0.01), Oracle(tiny.processor))
-    assert found is None if fault is None else found.endswith(fault)
+def test_other_backbones_and_heads_are_exported_here(make_tiny, tmp_path, no_close_calls, form):
+    reference = make_tiny(**form)
+    reference.target_adapter.up.weight.data /= 10  # random spans tip at the least rounding
+    reference.save_pretrained(tmp_path)
+    for backend, tolerance in ("onnx", 1e-4), ("onnx-int8", 0.08), ("bfloat16", 0.08):
+        model = hsan.load(tmp_path, backend)
+        np.testing.assert_allclose(scores(model), scores(reference), atol=tolerance, err_msg=backend)
+        if reference.tagger and backend != "bfloat16":
+            assert_same_tags(model, reference, 0.01)
 
 
-def test_the_check_scores_as_the_metric_does(tiny):
-    rows = agreement.probes("zh")
-    records = Oracle(tiny.processor, "zh", 20).predict(*list(zip(*rows, strict=True))[:2])
-    expected = defi_scores([record["label"] for record in records], [row.label for row in rows])["macro_f1"]
-    assert agreement._macro_f1(records, rows) == pytest.approx(expected)
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_gives_the_reference_scores(adapter, reference):
+    np.testing.assert_allclose(scores(hsan.load(adapter, "cuda")), scores(reference), atol=1e-3)
 
 
-def test_auto_skips_a_conversion_that_fails_and_checks_once_for_each_cpu(tiny_folder, tmp_path, monkeypatch):
+def test_without_vnni_no_pair_of_products_can_saturate(adapter, reference, no_close_calls, monkeypatch):
+    for module in onnx_int8, onnx_model:
+        monkeypatch.setattr(module, "largest_weight", lambda: 64)
+    model = hsan.load(adapter, "onnx-int8")
+    weights = [weight for part in model.backbone for weight in part.build().weights.values()]
+    largest = max(abs(weight.astype(int)).max() for weight in weights if weight.dtype == np.int8)
+    assert 2 * 255 * largest < 2**15
+    np.testing.assert_allclose(scores(model), scores(reference), atol=0.08)
+
+
+@pytest.mark.parametrize(("close_call", "same"), [(0, False), (50, True)])
+def test_int8_leaves_close_calls_to_float32(adapter, monkeypatch, close_call, same):
+    monkeypatch.setattr(onnx_model, "CLOSE_CALL", close_call)
+    rounded, exact = (scores(hsan.load(adapter, backend)) for backend in ("onnx-int8", "onnx"))
+    assert (rounded == exact).all() == same
+
+
+@pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
+def test_no_record_depends_on_its_batch_or_on_threads(adapter, no_close_calls, backend):
+    model = hsan.load(adapter, backend)
+    events, documents = [*EVENTS, ""] * 3, [*DOCUMENTS, "Blank."] * 3
+    model.threads = 1
+    expected = model.predict(events, documents)
+    model.threads = 3
+    assert model.predict(events, documents) == expected
+    with ThreadPoolExecutor(3) as callers:
+        assert list(callers.map(model.predict, events, documents)) == expected
+
+
+def test_a_session_keeps_its_own_weights(adapter):
+    graph = hsan.load(adapter, "onnx").backbone[1].build()
+    session, states = graph.open(), {"lower_states": np.ones((1, 3, 384), np.float32)}
+    expected = session.run(None, states)
+    for weight in graph.weights.values():
+        weight[...] = 0
+    np.testing.assert_array_equal(session.run(None, states), expected)
+
+
+@pytest.mark.parametrize("backend", ["onnx-int8", "torch"])
+def test_a_model_pickles_with_one_fingerprint(own_copy, backend):
+    model = hsan.load(own_copy, backend)
+    fingerprint, expected = Hasher.hash(model), scores(model)
+    assert Hasher.hash(model) == Hasher.hash(hsan.load(own_copy, backend)) == fingerprint
+    assert (scores(pickle.loads(pickle.dumps(model))) == expected).all()
+
+    retrain(own_copy / "lora/adapter_model.safetensors")
+    assert Hasher.hash(hsan.load(own_copy, backend)) != fingerprint
+    if backend != "torch":
+        with pytest.raises(hsan.HSANError, match="changed since it was pickled"):
+            pickle.loads(pickle.dumps(model))
+
+
+def retrain(path):
+    save_file({name: weight * 1.5 for name, weight in load_file(path).items()}, path)
+
+
+@pytest.mark.parametrize("failing", ["to", "forward"])
+def test_auto_leaves_a_gpu_that_is_too_full_or_too_old(adapter, monkeypatch, caplog, failing):
+    def fail(*arguments, **options):
+        raise RuntimeError("CUDA error: no kernel image is available\nCUDA kernel errors might be reported")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(hsan.HSANModel, "to", lambda self, device: self)
+    monkeypatch.setattr(hsan.HSANModel, failing, fail)
+    assert hsan.load(adapter).backend == "onnx-int8"
+    assert (
+        "not using the cuda back end: RuntimeError: CUDA error: no kernel image is available" in caplog.text
+    )
+
+
+def test_auto_leaves_int8_that_is_unsound_and_says_so_every_time(adapter, tmp_path, monkeypatch, caplog):
+    def spoil(graph, channels):
+        graph = onnx_int8.quantise(graph, channels)
+        graph.weights = {
+            name: -part if part.dtype == np.int8 else part for name, part in graph.weights.items()
+        }
+        return graph
+
     monkeypatch.setenv("HSAN_CACHE", str(tmp_path))
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    monkeypatch.setattr(backends, "candidates", lambda: ["onnx-int8", "onnx"])
-    monkeypatch.setattr(backends, "quantise", lambda model, *_: model.options.classifier.weight.data.neg_())
-    assert hsan.load(tiny_folder).graph.parent.name == "onnx"
-    assert "onnx-int8" in json.loads((model_cache(tiny_folder) / "choice/choice.json").read_text())["refused"]
-
-    monkeypatch.setattr(backends, "candidates", list)
-    assert backends.choose_backend(tiny_folder) == "onnx"
-    monkeypatch.setattr("hsan.runtime.cache.cpu_name", lambda: "another")
-    assert backends.choose_backend(tiny_folder) == "torch"
+    monkeypatch.setattr(backends, "has_gpu", bool)
+    monkeypatch.setattr(onnx_model, "quantise", spoil)
+    assert [hsan.load(adapter).backend for _ in range(2)] == ["onnx", "onnx"]
+    assert caplog.text.count("not using the onnx-int8 back end") == caplog.text.count("rounding moves") == 2
 
 
-def test_without_a_cache_auto_is_the_reference(tiny_folder, tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("HSAN_CACHE", str(tmp_path / "file"))
-    assert isinstance(hsan.load(tiny_folder), hsan.HSANModel)
-
-
-def test_new_weights_get_a_new_cache(tiny_folder, make_tiny, tmp_path):
-    folder = shutil.copytree(tiny_folder, tmp_path / "copy")
-    assert model_cache(folder) == model_cache(tiny_folder)
-    model = make_tiny()
-    model.target_head.weight.data += 1
-    model.save_pretrained(folder)
-    assert model_cache(folder) != model_cache(tiny_folder)
-
-
-def test_an_entry_is_built_once_and_whole_after_a_kill(tmp_path):
-    (tmp_path / "entry.partial").mkdir()
-    (tmp_path / "entry.partial/half").touch()
-    builds = []
-
-    def build(draft):
-        builds.append(draft)
-        (draft / "whole").write_bytes(bytes(5_000_000))
-
-    with ThreadPoolExecutor(4) as pool:
-        seen = list(
-            pool.map(lambda _: [p.name for p in cached(tmp_path / "entry", build).iterdir()], range(4))
-        )
-    assert seen == [["whole"]] * 4 and len(builds) == 1
+def test_threads_follow_the_variable_or_else_what_the_process_may_use(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3,1")
+    assert cpu_threads() == 3
+    monkeypatch.setenv("OMP_NUM_THREADS", "")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0}, raising=False)
+    assert cpu_threads() == 1
 
 
 @pytest.mark.parametrize(
@@ -121,32 +185,40 @@ def test_an_entry_is_built_once_and_whole_after_a_kill(tmp_path):
         (None, "gpu", "unknown back end"),
     ],
 )
-def test_mistakes_are_named(tiny_folder, model, backend, message):
+def test_mistakes_are_named(adapter, model, backend, message):
     with pytest.raises(hsan.HSANError, match=message):
-        hsan.load(model or tiny_folder, backend)
+        hsan.load(model or adapter, backend)
 
 
-def test_damaged_weights_are_named(tiny_folder, tmp_path):
-    folder = shutil.copytree(tiny_folder, tmp_path / "copy")
-    (folder / "model.safetensors").write_bytes(b"cut short")
-    with pytest.raises(hsan.HSANError, match="damaged"):
-        hsan.load(folder, "torch")
+def swap_two_words(path):
+    tokenizer = json.loads(path.read_bytes())
+    vocabulary = tokenizer["model"]["vocab"]
+    vocabulary[20], vocabulary[21] = vocabulary[21], vocabulary[20]
+    path.write_text(json.dumps(tokenizer))
 
 
-@pytest.mark.parametrize(("close_call", "same"), [(0, False), (50, True)])
-def test_int8_leaves_close_calls_to_float32(tiny_folder, monkeypatch, close_call, same):
-    monkeypatch.setattr("hsan.runtime.onnx_model.CLOSE_CALL", close_call)
-    rounded, exact = (hsan.load(tiny_folder, backend) for backend in ("onnx-int8", "onnx"))
-    pair = "The port reopened", "The port has not reopened."
-    assert (rounded.predict(*pair) == exact.predict(*pair)) == same
+def cut_short(path):
+    path.write_bytes(path.read_bytes()[:999])
 
 
-def test_threads_change_no_record(tiny_folder):
-    model = hsan.load(tiny_folder, "onnx")
-    events, documents, _ = zip(
-        *agreement.probes("en")[:20], *agreement.probes("zh")[:20], ("", "Blank.", ""), strict=True
-    )
-    model.threads = 1
-    expected = model.predict(events, documents)
-    model.threads = 3
-    assert model.predict(events, documents) == expected
+@pytest.mark.parametrize("backend", ["auto", "torch"])
+@pytest.mark.parametrize(
+    ("file", "spoil", "message"),
+    [
+        ("backbone/tokenizer.json", swap_two_words, "the tokenizer of .* is not the one"),
+        ("backbone/tokenizer.json", os.unlink, "the tokenizer of .* is not the one"),
+        ("backbone/tokenizer.json", cut_short, "the tokenizer in .* is damaged"),
+        ("backbone/model.safetensors", retrain, "the weights of .* are not those"),
+        ("backbone/model.safetensors", cut_short, "damaged"),
+        ("backbone", shutil.rmtree, "the backbone .* is not on this machine"),
+        ("model/hsan.safetensors", cut_short, "damaged"),
+        ("model/hsan.safetensors", os.unlink, "has no weights"),
+        ("model/lora/adapter_model.safetensors", cut_short, "damaged"),
+    ],
+)
+def test_a_changed_or_damaged_file_is_named(own_copy, tmp_path, backend, file, spoil, message):
+    if spoil is swap_two_words:  # a warm cache must not hide it
+        hsan.load(own_copy, backend)
+    spoil(tmp_path / file)
+    with pytest.raises(hsan.HSANError, match=message):
+        hsan.load(own_copy, backend)

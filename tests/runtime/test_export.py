@@ -3,12 +3,12 @@ import os
 import subprocess
 import sys
 
+import onnxruntime
 import pytest
 from huggingface_hub import ModelCard
 
 import hsan
 from hsan.commands.main import main
-from hsan.runtime.onnx_model import OnnxHSAN
 
 PAIR = {"event": "The port reopened", "document": "Ships waited. The port did not reopen."}
 ROWS = [PAIR, PAIR | {"document": "The port has reopened."}]
@@ -46,8 +46,9 @@ def test_exports_load_offline_without_hsan(tiny, tiny_folder, trucidator_folder,
         hsan.load(trucidator_folder, "torch").crosscheck(ROWS),
     ]
 
-    graph = OnnxHSAN(one / "onnx/model.onnx", tiny.processor)
-    assert graph.predict(**PAIR)["scores"] == pytest.approx(expected["scores"], abs=1e-4)
+    batch = dict(tiny.processor(PAIR["event"], [PAIR["document"], "It reopened."], return_tensors="np"))
+    (logits,) = onnxruntime.InferenceSession(one / "onnx/model.onnx").run(["logits"], batch)
+    assert logits == pytest.approx(tiny.run(batch, ["logits"])["logits"], abs=1e-3)
     assert ModelCard.load(one / "README.md").data.library_name == "transformers"
     for path in (*one.rglob("*.json"), *many.rglob("*.json"), one / "README.md"):
         assert str(tmp_path.parent) not in path.read_text(), path
