@@ -16,7 +16,7 @@ from hsan.training.model_setup import pretrained_model
 
 @pytest.fixture(scope="session")
 def backbone(tmp_path_factory):
-    """A random DeBERTa-v3, stored as the published ones are. It has the width of `small`, so its graphs serve."""
+    """A random DeBERTa-v3, stored as the published ones are. As wide as `small`, it shares its graphs."""
     folder = tmp_path_factory.mktemp("deberta")
     pieces = [
         "[PAD]",
