@@ -15,7 +15,7 @@ lint: .venv/all  ## import-linter and mypy need the package under its own name, 
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	folder=$$(mktemp -d) && trap 'rm -r "$$folder"' EXIT && ln -s "$(CURDIR)" "$$folder/hsan" && cd "$$folder" && \
-		"$(CURDIR)/$(BIN)/lint-imports" --config hsan/pyproject.toml --no-cache && \
+		"$(CURDIR)/$(BIN)/lint-imports" hsan/pyproject.toml --no-cache && \
 		"$(CURDIR)/$(BIN)/mypy" --config-file hsan/pyproject.toml -p hsan
 
 .venv/predict: pyproject.toml constraints.txt | $(BIN)/pip
