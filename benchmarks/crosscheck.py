@@ -17,6 +17,7 @@ from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts import load_corpus
 from ..dataset_scripts.features import CorpusRow
 from ..evaluate_defi.bootstrap import bootstrap, interval
+from ..evaluate_defi.tables import markdown_table, percent
 from ..modeling_trucidator import TrucidatorModel
 from ..records import Record
 from ..runtime.loading import load, load_trucidator
@@ -32,7 +33,6 @@ from ..training.data import load_rows
 from ..training.loop import Trainer
 from ..training.recipe import TrucidatorRecipe, read_recipe
 from ..training.train_trucidator import fit
-from .tables import percent, table
 
 METHODS = ("Trucidator", "Each document alone", "False if any document denies it", "Shuffled clusters")
 _SHUFFLES = 5
@@ -90,7 +90,9 @@ def truth_table(results: Sequence[Outcome]) -> str:
         )
         for column, name in enumerate(METHODS)
     ]
-    return table((f"{len(rows)} rows, {len(set(claims))} claims", "Right, %", "Trucidator's lead"), lines)
+    return markdown_table(
+        (f"{len(rows)} rows, {len(set(claims))} claims", "Right, %", "Trucidator's lead"), lines
+    )
 
 
 def hallucination_line(title: str, results: Sequence[tuple[CorpusRow, bool]]) -> tuple[str, int, int, str]:
@@ -151,7 +153,7 @@ def main() -> None:
         generated = list(generated_lines(model, args.generated)) if args.generated else []
     real = hallucination_line("Real false reports", [(row, flagged) for row, _, flagged in results])
     print(truth_table(results))
-    print(table(("Hallucinations", "Rows", "Of which hallucinated", "F1"), [real, *generated]))
+    print(markdown_table(("Hallucinations", "Rows", "Of which hallucinated", "F1"), [real, *generated]))
 
 
 if __name__ == "__main__":

@@ -9,10 +9,10 @@ from typing import Any
 from torch import Tensor, nn
 
 from ..evaluate_defi.scoring import score
+from ..evaluate_defi.tables import markdown_table, percent
 from ..runtime.hardware import has_native_bfloat16
 from ..runtime.loading import load
 from .quality import OWN_WORDS, development_sets
-from .tables import percent, table
 
 PARTS = {
     "Nothing": (),
@@ -76,7 +76,7 @@ def main() -> None:
             records = model.predict([row["event"] for row in rows], [row["document"] for row in rows])
         scores = score(rows, records)
         lines.append((title, *(percent(scores[key]) for key in ("macro_f1", "ece", "evidence_overlap"))))
-    print(table(("Switched off", "MacF", "ECE", "Evidence"), lines))
+    print(markdown_table(("Switched off", "MacF", "ECE", "Evidence"), lines))
 
 
 if __name__ == "__main__":

@@ -9,10 +9,10 @@ from statistics import mean
 from ..dataset_scripts import load_corpus
 from ..dataset_scripts.features import CorpusRow
 from ..evaluate_defi.scoring import score
+from ..evaluate_defi.tables import markdown_table, percent
 from ..labels import ROLES
 from ..records import Record
 from ..runtime.loading import load
-from .tables import percent, table
 
 COLUMNS = ("Rows", "Right", "Mean recall", "MacF", "ECE", "Evidence", "Cue", "Speaker")
 NEWS, OWN_WORDS = "News, en", "The same events in other words"
@@ -127,7 +127,7 @@ def role_f1(rows: Sequence[CorpusRow], records: Sequence[Record], role: str) -> 
 
 def report(sets: dict[str, list[CorpusRow]], records: dict[str, list[Record]]) -> str:
     lines = [(title, *measure(rows, records[title])) for title, rows in sets.items()]
-    text = table(("Development set", *COLUMNS), lines)
+    text = markdown_table(("Development set", *COLUMNS), lines)
     if {NEWS, OWN_WORDS} <= sets.keys():
         labels = {
             row["id"]: record.get("label") for row, record in zip(sets[NEWS], records[NEWS], strict=True)

@@ -15,11 +15,11 @@ import torch
 
 from ..dataset_scripts import load_corpus
 from ..evaluate_defi.evaluate_defi import defi_scores
+from ..evaluate_defi.tables import markdown_table, percent
 from ..runtime.backends import choose_backend
 from ..runtime.hardware import cpu_name
 from ..runtime.names import WEIGHTS
 from .overhead import overhead
-from .tables import percent, table
 
 CONTESTANTS = {
     "default": ("ours", "default", "auto"),
@@ -84,7 +84,7 @@ def against_peers(rows: list[dict], names: list[str], folder: Path) -> str:
     ratios = [
         (ours, peer, f"{rates[ours] / rates[peer]:.1f}") for ours, peer in RATIOS if {ours, peer} <= {*names}
     ]
-    return table(header, lines) + "\n" + table(("Ours", "Against", "Times as fast"), ratios)
+    return markdown_table(header, lines) + "\n" + markdown_table(("Ours", "Against", "Times as fast"), ratios)
 
 
 def at_scale(rows: list[dict], folder: Path) -> str:
@@ -103,7 +103,7 @@ def at_scale(rows: list[dict], folder: Path) -> str:
             path = write_rows(folder / f"{command[0]}-{size}.jsonl", copies)
             _, start, memory = run_module("hsan", *command, path, "-o", path.with_suffix(".out.jsonl"))
             lines.append((f"`hsan {' '.join(command)}`", f"{size:,}", f"{time.time() - start:.1f}", memory))
-    return table(("Command", "Articles", "Seconds, with start-up", "Peak memory, MB"), lines)
+    return markdown_table(("Command", "Articles", "Seconds, with start-up", "Peak memory, MB"), lines)
 
 
 def main() -> None:
@@ -132,7 +132,10 @@ def main() -> None:
         if "overhead" in args.only:
             paths = [*backends.items(), ("default", "torch")]
             lines = [(name, backend, f"{overhead(name, backend, rows):.2f}") for name, backend in paths]
-            print(table(("Model", "Back end", "Whole time over the bare backbone's"), lines), flush=True)
+            print(
+                markdown_table(("Model", "Back end", "Whole time over the bare backbone's"), lines),
+                flush=True,
+            )
         if "scale" in args.only:
             print(at_scale(articles, Path(folder)))
 

@@ -13,12 +13,12 @@ import yaml
 
 from ..disk import replacing
 from ..evaluate_defi.evaluate_defi import defi_scores
+from ..evaluate_defi.tables import markdown_table, percent
 from ..runtime.backends import open_backend
 from ..runtime.hardware import has_native_bfloat16
 from ..training.data import load_rows
 from ..training.recipe import Data, Recipe, Strict, read_recipe
 from ..training.train_hsan import train_hsan
-from .tables import percent, table
 
 STUDIES = Path(__file__).with_name("studies")
 
@@ -82,7 +82,7 @@ def main() -> None:
             (name, *(summary([run.result()[data] for run in own]) for data in study.scored_on))
             for name, own in runs.items()
         ]
-    print(table(("MacF", *study.scored_on), lines))
+    print(markdown_table(("MacF", *study.scored_on), lines))
 
 
 if __name__ == "__main__":

@@ -95,7 +95,8 @@ def run(args: argparse.Namespace) -> int:
     if sys.stdout.isatty():
         _show(evaluation.title, scores)
     else:
-        sys.stdout.buffer.write(json_line(scores | evaluation.result.model_dump(include={"model", "data"})))
+        summary: Any = scores | evaluation.result.model_dump(include={"model", "data"})
+        sys.stdout.buffer.write(json_line(summary))
     if absent := [label for label in SCORED_LABELS if not any(scores["confusion"][label].values())]:
         say(f"no gold label is {' or '.join(absent)}: MacF counts an F1 of 0 for each")
     for record in evaluation.records:

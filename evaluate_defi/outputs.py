@@ -32,8 +32,8 @@ class Outputs:
             raise HSANError("two outputs have the same name. Give each its own")
         if any(map(is_stream, self.paths)):
             raise HSANError("an output is a device or a pipe. Name a file")
-        for path in filter(None, (self.predictions, self.wrong)):
-            check_output(path, inputs)
+        for table in filter(None, (self.predictions, self.wrong)):
+            check_output(table, inputs)
         for path, suffix in ((self.result, ".json"), (self.report, ".html")):
             if path and path.suffix.lower() != suffix:
                 raise HSANError(f"{path} must end in {suffix}")

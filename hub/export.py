@@ -86,5 +86,5 @@ def _card(source: Path, name: str, backbone: str | None, languages: list[str]) -
     else:
         card = ModelCard(f"---\n{ModelCardData(library_name='transformers', tags=[TASK]).to_yaml()}\n---\n")
         card.text = _OWN_CARD.format(name=name, backbone=backbone or "a local backbone")
-    card.data.base_model, card.data.language = backbone, languages
+    card.data["base_model"], card.data["language"] = backbone, languages
     return card
