@@ -98,7 +98,7 @@ def unflatten(cell: Callable[[str], Any], shape: Shape, prefix: str = "") -> dic
 
 
 def as_columns(records: Sequence[Mapping[str, Any]], shape: Shape = _ADDED) -> dict[str, list[Any]]:
-    """Return records as columns, with None for what one lacks. The default is what `predict` adds to a row."""
+    """Return records as columns, with None for what one lacks. By default, those that `predict` adds."""
     return {key: [_conform(record.get(key), kind) for record in records] for key, kind in shape.items()}
 
 
