@@ -43,7 +43,8 @@ def _dialect_of_header(file: TextIO, header: Header, delimiters: str) -> Dialect
     lines = filter(str.strip, iter(lambda: file.readline(_MAX_HEADER_CHARS), ""))
     missing: dict[Dialect, int] = {}
     for line in islice(lines, MAX_TITLE_ROWS + 1):
-        sniffed = clevercsv.Detector().detect(line[:1000].replace("\0", ""), delimiters=delimiters)
+        sample = re.sub("[\0\udcff]", "", line[:1000])  # the sniffer fails on bytes that did not decode
+        sniffed = clevercsv.Detector().detect(sample, delimiters=delimiters)
         if not sniffed or not sniffed.delimiter:
             continue
         padded = line.count(sniffed.delimiter) == line.count(f"{sniffed.delimiter} ")

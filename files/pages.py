@@ -1,6 +1,7 @@
 """Saved web pages: the headline and the article, with the outlet and the date."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from itertools import takewhile
@@ -18,6 +19,10 @@ with warnings.catch_warnings(action="ignore"):  # about proxies, though we fetch
 
 # Only a date that the page gives as its own. A wider search finds one in any copyright line.
 _DATES = {"original_date": True, "extensive_search": False, "max_date": "2100-01-01"}
+# lxml parses these, but then refuses to move the text that holds them.
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|&#0*(?:[1-8]|1[124-9]|2\d|3[01]);|&#x0*1?[\da-f];", re.I
+)
 _INLINE = ("hi", "ref", "del", "code")
 
 
@@ -25,6 +30,16 @@ def read_page(path: Path, encoding: str | None) -> Content:
     html = path.read_bytes().decode(find_encoding(path, encoding, is_page=True), "replace")
     if html.count("<") > 2 * MAX_PAGE_ELEMENTS:
         raise HSANError(f"the page has more than the limit of {MAX_PAGE_ELEMENTS:,} elements")
+    html = _CONTROL.sub(" ", unicodedata.normalize("NFC", html))
+    try:
+        return _extract(html)
+    except (HSANError, MemoryError):
+        raise
+    except Exception as error:  # whatever lxml makes of a broken page, the other files go on
+        raise HSANError(f"not a readable web page ({error})") from error
+
+
+def _extract(html: str) -> Content:
     tree = trafilatura.load_html(
         html if re.search("(?i)<html", html) else f"<html><body>{html}</body></html>"
     )

@@ -20,6 +20,7 @@ _SPREADSHEET_ERROR = re.compile(
 )
 _YES = ("true", "yes", "y", "1", "x", "是")
 _NO = ("false", "no", "n", "0", "否")
+_YEAR_LAST = re.compile(r"(?:[A-Za-z]{3,9}, )?(.{3,14}\d{4})(?!\d)")
 _YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d\d?)日?(?!\d)(.*)")
 
 
@@ -61,7 +62,7 @@ class Row:
     source: str | None = None
     """The outlet."""
     date: str | None = None
-    """In ISO 8601 if it was written year first, and else as typed: 01/02/2024 is never guessed."""
+    """In ISO 8601 if it can mean only one day, and else as typed: 01/02/2024 is never guessed."""
     title: str | None = None
     trusted: bool = False
     pages: tuple[int, ...] = ()
@@ -166,9 +167,20 @@ def _parse_metadata(name: str, value: Any) -> str | None:
         return None
     if _SPREADSHEET_ERROR.fullmatch(text):
         return None
-    if name == "date" and (match := _YEAR_FIRST.fullmatch(text)):
+    return _parse_date(text) if name == "date" else text
+
+
+def _parse_date(text: str) -> str:
+    """Return ISO 8601 if the text can mean only one day, and else the text."""
+    if match := _YEAR_FIRST.fullmatch(text):
         with suppress(ValueError):
-            text = datetime.date(*map(int, match.groups()[:3])).isoformat() + match[4].removesuffix(
-                " 00:00:00"
-            )
-    return text
+            day = datetime.date(*map(int, match.groups()[:3]))
+            return day.isoformat() + match[4].removesuffix(" 00:00:00")
+    days = set()
+    if match := _YEAR_LAST.match(text):
+        for pattern in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+            with suppress(ValueError):
+                days.add(
+                    datetime.datetime.strptime(match[1].replace(",", "").replace("-", " "), pattern).date()
+                )
+    return days.pop().isoformat() if len(days) == 1 else text

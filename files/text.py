@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
-import chardet
-
 from ..errors import HSANError
 from ..text_limits import MAX_DOCUMENT_CHARS
 from .limits import DETECTED_BYTES, DOCUMENT_TOO_LONG, MAX_ROW_CHARS
@@ -37,6 +35,8 @@ def find_encoding(path: Path, stated: str | None = None, *, is_page: bool = Fals
                 f"unknown encoding {stated!r}: try utf-8, utf-16, gb18030, big5 or cp1252"
             ) from None
         return "utf-8-sig" if codecs.lookup(stated).name == "utf-8" else stated
+    import chardet  # slow to import, and `hsan --help` imports this module
+
     with path.open("rb") as file:
         head = file.read(min(path.stat().st_size, DETECTED_BYTES + 1))
     era = chardet.EncodingEra.ALL if is_page else chardet.EncodingEra.MODERN_WEB

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hsan.errors import HSANError
-from hsan.files import BadRow, Columns, ReadOptions, delimited, json_rows, read_table, text
+from hsan.files import BadRow, Columns, ReadOptions, delimited, json_rows, parse_rows, read_table, text
 
 ROWS = [
     ("007", "The port reopened", ' The café’s owner said, "No; it’s shut."\nIt stays so.'),
@@ -85,6 +85,24 @@ def test_options_name_the_columns_and_the_delimiter(read):
 def test_rows_without_an_id_are_numbered_and_json_ids_keep_their_type(read):
     assert read("event,document\n\na,b\nc,d\n") == [(1, "a", "b"), (2, "c", "d")]
     assert read('{"id": 0, "event": "a", "document": "b"}', "t.json") == [(0, "a", "b")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "date"),
+    [
+        *(
+            (text, "2024-03-25")
+            for text in ("2024/3/25", "2024年3月25日", "25/03/2024", "3/25/2024", "25.3.2024")
+        ),
+        *((text, "2024-03-05") for text in ("5-Mar-2024", "March 5, 2024", "Tue, 05 Mar 2024 09:00:00 GMT")),
+        ("2024-03-05T09:00:00Z", "2024-03-05T09:00:00Z"),
+        ("05/03/2024", "05/03/2024"),
+        ("#N/A", None),
+    ],
+)
+def test_a_date_is_never_guessed(typed, date):
+    (row,) = parse_rows([{"event": "e", "document": "d", "date": typed}], optional=("date",))
+    assert row.date == date
 
 
 def test_labels_clusters_and_other_columns(tmp_path):
@@ -183,6 +201,10 @@ def test_quotes_in_unquoted_tsv_are_text(read):
 def test_a_fault_in_the_whole_file_is_named(read, name, content, message):
     with pytest.raises(HSANError, match=re.escape(message)):
         read(content, name)
+
+
+def test_a_byte_that_does_not_decode_in_a_header_spoils_nothing(read):
+    assert read(b"event,document,n\xe9\na,b,\n", options=ReadOptions("utf-8")) == [(1, "a", "b")]
 
 
 def test_a_named_id_column_must_exist(read):
