@@ -6,6 +6,7 @@ from pathlib import Path
 from textwrap import shorten
 from typing import TYPE_CHECKING
 
+from ..jobs.journal import Worker
 from .factualusion import Recipe
 from .registry import get_corpus
 
@@ -36,7 +37,7 @@ def load_corpus(name: str, data_dir: str | Path | None = None, **options: str | 
     """
     builder = get_builder(name, data_dir, **options)
     splits = builder.load()
-    for note in builder.notes:
+    for note in builder.notes if Worker.from_environment().rank == 0 else ():  # once, under a launcher
         logger.warning("%s: %s", name, shorten(note, _NOTE_WIDTH))
     return splits
 

@@ -12,12 +12,15 @@ from .results import METRICS
 Table = Sequence[Sequence[str]]
 """A header, then rows."""
 
+_FIGURE = re.compile(r"[-+–\d]|no rows|$")
 _MARKUP = re.compile(r"[\\`*\[\]<>|&$~#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Cells are Markdown, so pass users' text through `escape_markdown`."""
-    return tabulate(list(rows), header, "github", disable_numparse=True) + "\n"
+    cells = [list(map(str, row)) for row in rows]
+    sides = ["right" if all(map(_FIGURE.match, column)) else "left" for column in zip(*cells, strict=True)]
+    return tabulate(cells, header, "pipe", disable_numparse=True, colalign=sides) + "\n"
 
 
 def escape_markdown(text: str) -> str:
