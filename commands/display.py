@@ -95,7 +95,7 @@ def evidence_text(span: Evidence, document: str, record: Record | None = None) -
     for low, high in pairwise(sorted(edges)):
         styles = ["bold underline" if span["start"] <= low < shown else "dim"]
         styles += [style for first, last, style in marks if first <= low < last]
-        text.append(_one_line(document[low:high]), " ".join(styles))
+        text.append(_one_line(re.sub(r"\n[ \t\r]*\n", " ¶ ", document[low:high])), " ".join(styles))
     return text.append("…" if end < len(document) else "", "dim")
 
 

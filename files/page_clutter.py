@@ -92,7 +92,8 @@ def find_headline(tree: Element, title: str) -> Element | None:
         shared = SequenceMatcher(None, text.casefold(), title[:300].casefold()).find_longest_match().size
         return shared if shared >= 0.6 * len(text) and shared >= 0.4 * len(title[:300]) else 0
 
-    headings = [heading for heading in islice(tree.iter("h1", "h2", "h3"), 200) if text_of(heading)]
+    site = re.split(r" [-–—|·] |[_|｜]", title)[1:]
+    headings = [h for h in islice(tree.iter("h1", "h2", "h3"), 200) if text_of(h) not in ("", *site[-1:])]
     ranked = sorted(headings, key=lambda heading: (-likeness(heading), heading.tag))
     if ranked and likeness(ranked[0]):
         return ranked[0]
@@ -247,8 +248,9 @@ def _cards(page: _Page) -> Iterator[Element]:
         ]
         if len(boxes) > 2:
             cards = [box for box in boxes if page.size[box] < _TEASER and _is_card(page, box)]
-            if len(cards) > max(2, 0.7 * len(boxes)):
-                yield from (card for card in cards if card not in page.spared)
+            # With the body among them, they are the posts of a live report.
+            if len(cards) > max(2, 0.7 * len(boxes)) and page.spared.isdisjoint(cards):
+                yield from cards
 
 
 def _is_card(page: _Page, box: Element) -> bool:

@@ -43,7 +43,8 @@ def judge_rows(job: Job, rows: Rows, progress: Progress = lambda done: None) -> 
 
 def batch_sizes(job: Job, rows: Rows) -> list[int]:
     """Cut by rows and by characters. Events that follow each other on one long document stay together."""
-    starts, first_rows = [0], {}
+    starts = [0]
+    first_rows: dict[Hashable, int] = {}
     count, chars, previous = 0, 0, ""
     for count, row in enumerate(rows, 1):
         index = count - 1

@@ -71,6 +71,10 @@ CARDS = each('<div><a href="/N"><img src="N.jpg"></a><h3><a href="/N">{tN}</a></
 LAYOUTS = {
     "semantic": f"<header><h1><a href='/'>{{site}}</a></h1><nav><ul>{MENU}</ul></nav></header><main><article>"
     f"<header><h1>{{h}}</h1></header>{BODY}</article><aside>{CARDS}</aside></main><footer>{LINKS}</footer>",
+    "site name as the only heading": f"<h1>{{site}}</h1><div><div class='t'>{{h}}</div><div>{BODY}</div></div>",
+    "live report": "<main><h1>{h}</h1><div>"
+    + "".join(f"<div><div><a href='?post={n}'>9:0{n}</a></div><p>{{p{n}}}</p></div>" for n in range(5))
+    + "</div></main>",
     "bare": "<h1>{h}</h1>" + BODY,
     "no heading": f"<div><div class='tit'>{{h}}</div><div>{BODY}</div></div><div>{LINKS}</div>",
     "site name as h1": f"<div id='top'><h1>{{site}}</h1><ul>{MENU}</ul></div><div class='post'>"
