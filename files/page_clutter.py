@@ -84,6 +84,11 @@ def text_of(element: Element) -> str:
     return " ".join("".join(element.itertext()).split())
 
 
+def split_title(title: str) -> list[str]:
+    """Part "Port stays shut | The Courier" into the headline, any section, and the site."""
+    return re.split(r" [-–—|·] |[_|｜]", " ".join(title.split()))
+
+
 def find_headline(tree: Element, title: str) -> Element | None:
     """Return the heading that is most like the page's title. The first h1 is often the site's name."""
 
@@ -92,7 +97,7 @@ def find_headline(tree: Element, title: str) -> Element | None:
         shared = SequenceMatcher(None, text.casefold(), title[:300].casefold()).find_longest_match().size
         return shared if shared >= 0.6 * len(text) and shared >= 0.4 * len(title[:300]) else 0
 
-    site = re.split(r" [-–—|·] |[_|｜]", title)[1:]
+    site = split_title(title)[1:]
     headings = [h for h in islice(tree.iter("h1", "h2", "h3"), 200) if text_of(h) not in ("", *site[-1:])]
     ranked = sorted(headings, key=lambda heading: (-likeness(heading), heading.tag))
     if ranked and likeness(ranked[0]):

@@ -11,7 +11,7 @@ from typing import Any
 from ..errors import HSANError
 from .content import Content
 from .limits import MAX_PAGE_ELEMENTS
-from .page_clutter import find_headline, find_standfirst, remove_clutter, text_of
+from .page_clutter import find_headline, find_standfirst, remove_clutter, split_title, text_of
 from .text import find_encoding
 
 with warnings.catch_warnings(action="ignore"):  # about proxies, though we fetch nothing
@@ -47,8 +47,9 @@ def _extract(html: str) -> Content:
         raise HSANError("not a readable web page")
     metadata = trafilatura.extract_metadata(tree, date_config=dict(_DATES))
     titles = [*tree.xpath("//meta[@property='og:title']/@content"), *tree.xpath("//head/title/text()")]
-    heading = find_headline(tree, titles[0] if titles else metadata.title or "")
-    headline = (text_of(heading) if heading is not None else metadata.title) or ""
+    title = titles[0] if titles else metadata.title or ""
+    heading = find_headline(tree, title)
+    headline = max(split_title(title), key=len) if heading is None else text_of(heading)
     remove_clutter(tree, heading)
 
     options = trafilatura.settings.Extractor(comments=False)
