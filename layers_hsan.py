@@ -54,11 +54,14 @@ class SpectralLayer(nn.Module):
     def kernel(self) -> Tensor:
         return torch.fft.irfft(torch.view_as_complex(self.filter.float()), n=self.length)
 
+    def circulant(self, kernel: Tensor, size: int) -> Tensor:
+        """(head, position, position): [i, j] is the kernel at i - j."""
+        positions = torch.arange(size, device=kernel.device)
+        return kernel[:, (positions[:, None] - positions + self.length) % self.length]
+
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         states = states * mask[..., None]
-        kernel = self.kernel().to(states.dtype)
-        positions = torch.arange(states.shape[1], device=states.device)
-        circulant = kernel[:, (positions[:, None] - positions + self.length) % self.length]
+        circulant = self.circulant(self.kernel().to(states.dtype), states.shape[1])
         return states + _join_heads(circulant @ _split_heads(states, self.heads))
 
 

@@ -65,12 +65,7 @@ class _Writer:
         self.length = self.add("Shape", states, start=1, end=2)
         self.last = self.add("Sub", self.length, [1])
         self.skewed = self.add("Concat", [1, self.heads], self.length, [-1], axis=0)
-        first, end = (self.add(sign, [self.longest], self.length) for sign in ("Sub", "Add"))
-        offsets = np.arange(1 - self.longest, self.longest + 1)
-        self.buckets = {
-            sign: self.add("Slice", _buckets(sign * offsets, self.encoder).tolist(), first, end)
-            for sign in (-1, 1)
-        }
+        self.reach = [self.add(sign, [self.longest], self.length) for sign in ("Sub", "Add")]
 
     def layer(self, name: str, states: str) -> str:
         attended = self.attention(f"{name}.attention.self", states)
@@ -82,24 +77,38 @@ class _Writer:
         query, key, value = (self.affine(f"{name}.{part}_proj") for part in ("query", "key", "value"))
         scale = np.float32((3 * self.encoder.hidden_size / self.heads) ** -0.5)
         query = query[0] * scale, query[1] * scale
-        projected = self.linear(states, *map(np.concatenate, zip(query, key, value, strict=True)))
-        projected = self.add("Reshape", projected, [0, 0, 3, self.heads, -1])
-        projected = self.add("Transpose", projected, perm=[2, 0, 3, 1, 4])
-        queries, keys, values = (self.add("Gather", projected, np.int64(place)) for place in range(3))
+        for_queries, for_keys = self.offset_table(key, -1), self.offset_table(query, 1)
+        # Tables with a mean of zero round better. The mean of the first moves all of a query's scores alike,
+        # which a softmax ignores. That of the second meets the keys, so the queries' bias can hold it.
+        shift = for_keys.mean(-1, keepdims=True)
+        for_queries, for_keys = for_queries - for_queries.mean(-1, keepdims=True), for_keys - shift
 
-        from_keys = self.add("Transpose", self.by_offset(keys, query, 1), perm=[0, 1, 3, 2])
-        scores = self.add("FusedMatMul", queries, keys, transB=1, domain=CONTRIB)
-        scores = self.add("Add", self.add("Add", scores, self.by_offset(queries, key, -1)), from_keys)
+        projected = self.linear(states, *map(np.concatenate, zip(query, key, value, strict=True)))
+        projected = self.add("Reshape", projected, [0, 0, 3 * self.heads, -1])
+        projected = self.add("Transpose", projected, perm=[0, 2, 1, 3])
+        starts = range(0, 3 * self.heads, self.heads)
+        queries, keys, values = (self.add("Slice", projected, [at], [at + self.heads], [1]) for at in starts)
+
+        scores = self.add(
+            "FusedMatMul", self.add("Add", queries, shift.swapaxes(2, 3)), keys, transB=1, domain=CONTRIB
+        )
+        scores = self.add("Add", scores, self.by_offset(queries, for_queries))
+        scores = self.add(
+            "Add", scores, self.add("Transpose", self.by_offset(keys, for_keys), perm=[0, 1, 3, 2])
+        )
         attended = self.add("MatMul", self.add("Softmax", scores), values)
         return self.add("Reshape", self.add("Transpose", attended, perm=[0, 2, 1, 3]), [0, 0, -1])
 
-    def by_offset(self, states: str, projection: tuple[np.ndarray, np.ndarray], sign: int) -> str:
-        """[i, j] is token i's score for the offset j - i. The positions' side is computed here, once."""
+    def offset_table(self, projection: tuple[np.ndarray, np.ndarray], sign: int) -> np.ndarray:
+        """(1, head, width, offset): the positions' side of the scores, which does not depend on the text."""
         # In float64, so that what BLAS does with its threads is lost in the rounding.
-        table = (self.positions @ projection[0].T + projection[1]).astype(np.float32)
-        table = table.reshape(1, len(table), self.heads, -1).swapaxes(1, 2)
-        reachable = self.add("Gather", table, self.buckets[sign], axis=2)
-        scores = self.add("FusedMatMul", states, reachable, transB=1, domain=CONTRIB)
+        table = (projection[0] @ self.positions.T + projection[1][:, None]).astype(np.float32)
+        offsets = sign * np.arange(1 - self.longest, self.longest + 1)
+        return table.take(_buckets(offsets, self.encoder), 1).reshape(1, self.heads, -1, len(offsets))
+
+    def by_offset(self, states: str, table: np.ndarray) -> str:
+        """[i, j] is token i's score for the offset j - i."""
+        scores = self.add("MatMul", states, self.add("Slice", table, *self.reach, [3]))
         # Reading the rows again, each one shorter, shifts every row one further than the last.
         scores = self.add("Slice", self.add("Reshape", scores, [0, 0, -1]), self.last, [-1], [2])
         return self.add("Slice", self.add("Reshape", scores, self.skewed), [0], self.length, [3])

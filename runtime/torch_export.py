@@ -32,6 +32,12 @@ class _FixedSpectralLayer(SpectralLayer):
     def kernel(self) -> Tensor:
         return self.taps
 
+    def circulant(self, kernel: Tensor, size: int) -> Tensor:
+        """The same matrix from shifted copies of one row, as ONNX Runtime is slow to gather single values."""
+        row = torch.cat([kernel, kernel], 1)[:, self.length - size : self.length + size].flip(1)
+        rows = row[:, None].expand(-1, size, -1).flatten(1)
+        return rows[:, size - 1 : -1].reshape(self.heads, size, -1)[..., :size]
+
 
 class _GivenStates(nn.Module):
     """Stands in for the backbone: what comes in as the ids is its output already."""
