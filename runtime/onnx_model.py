@@ -25,9 +25,10 @@ from .tensors import Tensors
 
 logger = logging.getLogger(__name__)
 
-CLOSE_CALL = 0.4
-"""Two labels whose scores' logarithms are nearer than this may change places through rounding."""
+CLOSE_CALL = 5
+"""Two labels whose logits are within this many rounding errors of each other may have changed places."""
 
+_LEAST_ERROR = 0.02  # a dozen probes can be lucky
 _PROBES = Path(__file__).with_name("probes.json")
 _TAGS = ("word_logits", "label_logits", "pointer_logits", "vectors")
 _PADDING = -1e4  # as a logit, it is never chosen
@@ -44,7 +45,7 @@ class OnnxHSAN(Predictor):
     With `int8`, the backbone's linear maps are rounded, and a close call is judged again in float32.
 
     Attributes:
-        rounding_error: How far int8 moved the logarithm of a label's score, on average over a few probes.
+        rounding_error: How far int8 typically moves a calibrated logit, as a few probes showed on this CPU.
     """
 
     batch_tokens = 1  # so that a batch is one row
@@ -97,7 +98,7 @@ class OnnxHSAN(Predictor):
         output = self._forward(self.backbone, row, self._free_threads)
         if self.backbone is not self.exact:
             second, first = np.sort(label_scores(self.config, output["logits"][0]))[-2:]
-            if not first >= second * np.exp(CLOSE_CALL):
+            if not first >= second * np.exp(CLOSE_CALL * max(self.rounding_error, _LEAST_ERROR)):
                 return self._forward(
                     self.exact, row, 1
                 )  # more threads would need another copy of the weights

@@ -94,7 +94,7 @@ def test_without_vnni_no_pair_of_products_can_saturate(adapter, reference, no_cl
     np.testing.assert_allclose(scores(model), scores(reference), atol=0.08)
 
 
-@pytest.mark.parametrize(("close_call", "same"), [(0, False), (50, True)])
+@pytest.mark.parametrize(("close_call", "same"), [(0, False), (1000, True)])
 def test_int8_leaves_close_calls_to_float32(adapter, monkeypatch, close_call, same):
     monkeypatch.setattr(onnx_model, "CLOSE_CALL", close_call)
     rounded, exact = (scores(hsan.load(adapter, backend)) for backend in ("onnx-int8", "onnx"))
