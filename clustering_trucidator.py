@@ -12,7 +12,7 @@ from .graphs_trucidator import DocumentGraph
 from .labels import LABELS, OPPOSITE
 from .prediction_hsan import Predictor
 from .records import Record
-from .text_cues import NEGATION
+from .text_chooser import Chooser
 from .text_duplicates import group_by_shared_key
 from .text_sentences import tidy
 
@@ -98,7 +98,10 @@ def _align(articles: list[Article], reader: Predictor) -> list[list[Article]]:
         by_event[event_key(article.stated["event"])].append(article)
     wording = {key: min(article.stated["event"] for article in group) for key, group in by_event.items()}
     counts = Counter({key: len(group) for key, group in by_event.items()})
-    left = sorted(by_event, key=lambda key: (NEGATION.search(key) is not None, -counts[key], len(key), key))
+    negative = dict(
+        zip(by_event, Chooser.shipped().index_sentences(list(by_event)).doubts > 0.5, strict=True)
+    )
+    left = sorted(by_event, key=lambda key: (negative[key], -counts[key], len(key), key))
 
     groups = []
     for _ in range(_ROUNDS):

@@ -35,6 +35,8 @@ class HSANConfig(PreTrainedConfig):
         use_shared_adapter, use_source_adapter, use_target_adapter, use_spectral, use_attention, use_hygat,
             use_spans: Switches for the ablations.
         use_attribution: Whether the model points at the cue and at the speaker.
+        use_chooser_evidence: Whether the chooser weighs the evidence of a document that is read whole. In
+            format 1, shared wording does.
         tagger_layer: The backbone layer whose states the tagger reads, from 1. Without it there is no tagger.
         tagger_size, tagger_depth: The tagger's width, and its number of layers.
         tagger_bias: Added to the tagger's label logits.
@@ -80,6 +82,7 @@ class HSANConfig(PreTrainedConfig):
     use_hygat: bool = True
     use_spans: bool = True
     use_attribution: bool = True
+    use_chooser_evidence: bool = True
     readout_activation: str = "tanh"
 
     tagger_layer: int | None = None

@@ -1,6 +1,6 @@
 """The model's outputs to records. It needs no torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,14 +8,15 @@ import numpy as np
 from .encoding_hsan import Encoding
 from .labels import LABELS, ROLES
 from .records import Record, TextSpan, text_span
-from .text_passages import Document
+from .text_document import Document
+from .text_passages import Ranking
 from .text_sentences import Span
 
 if TYPE_CHECKING:
     from .configuration_hsan import HSANConfig
 
 _MIN_EVIDENCE_SCORE = 0.25
-_UNLIKE_LOSS = 0.35  # of its evidence score, for a sentence with none of the event's wording
+_UNLIKE_LOSS = 0.35  # in format 1, of the evidence score of a sentence with none of the event's wording
 _MAX_ROLE_TOKENS = 24
 
 
@@ -25,21 +26,35 @@ class Reading:
 
     Attributes:
         scores: The calibrated probability of each label.
+        encoding: The model's input. It is None, as `ranking` is, where the event is so plainly absent that
+            the model did not run.
+        relevance: For each sentence of the document, how likely it is to name the event, on any scale.
         evidence: For each sentence read, by its index in the document, how surely it is evidence.
         roles: Where the cue and the speaker lie in the document, if there are any.
     """
 
     event: str
     document: Document
-    encoding: Encoding
     scores: np.ndarray
-    evidence: dict[int, float]
-    roles: dict[str, Span]
-    states: np.ndarray | None
+    encoding: Encoding | None = None
+    ranking: Ranking | None = None
+    relevance: np.ndarray = field(default_factory=lambda: np.zeros(0))
+    evidence: dict[int, float] = field(default_factory=dict)
+    roles: dict[str, Span] = field(default_factory=dict)
+    states: np.ndarray | None = None
+
+    @property
+    def label(self) -> str:
+        return LABELS[int(self.scores.argmax())]
+
+    @property
+    def mentioned(self) -> float:
+        """The probability that the document says anything either way."""
+        return float(1 - self.scores[LABELS.index("Uu")])
 
     def record(self, max_evidence: int) -> Record:
         """Only a `Uu` can be without evidence, and it then has no cue or speaker either."""
-        label, text = LABELS[int(self.scores.argmax())], self.document.text
+        label, text = self.label, self.document.text
         ranked = sorted(self.evidence, key=self.evidence.__getitem__, reverse=True)[:max_evidence]
         shown = [index for index in ranked if self.evidence[index] >= _MIN_EVIDENCE_SCORE]
         shown = shown or ([] if label == "Uu" else ranked[:1])
@@ -65,18 +80,38 @@ def label_scores(config: "HSANConfig", logits: np.ndarray) -> np.ndarray:
     return softmax(logits / config.calibration_temperature + np.array(config.calibration_bias))
 
 
-def sentence_scores(encoding: Encoding, span_logits: np.ndarray, relevance: np.ndarray) -> dict[int, float]:
-    """For each sentence of a passage, how surely it is evidence: the chance that a span lies in it.
+def absent_scores(presence: float) -> np.ndarray:
+    """The five labels' probabilities where the model did not run: the other four share `presence`."""
+    return np.array([1 - presence if label == "Uu" else presence / (len(LABELS) - 1) for label in LABELS])
 
-    The first span is taught the deciding sentence, so later ones count for less. So does a sentence with
-    less of the event's wording, by `relevance`, than another in the passage.
+
+def sentence_scores(encoding: Encoding, span_logits: np.ndarray | None, ranking: Ranking) -> dict[int, float]:
+    """For each sentence of a passage, how surely it is evidence. The one that decides comes first.
+
+    The model's first span is taught the deciding sentence, and its others the rest of the evidence. The
+    chooser has a view on both, from the whole document, and the two are multiplied as experts. Whether a span
+    lies in the passage at all stays the model's to say. Without a span layer, the chooser's view stands.
     """
+    sentences = list(encoding.sentences)
+    if span_logits is None:
+        return dict(zip(sentences, ranking.deciding[sentences].tolist(), strict=True))
+    tokens = softmax(span_logits, axis=0).mean(-1)
+    spans = np.array([tokens[start:end].sum(0) for start, end in encoding.sentences.values()]).T
+    joint = spans * np.array([ranking.deciding[sentences], *[ranking.evidence[sentences]] * (len(spans) - 1)])
+    joint *= spans.sum(1, keepdims=True) / np.maximum(joint.sum(1, keepdims=True), 1e-300)
+    # A later span counts for less, and never outranks the first.
+    scores = np.minimum((joint / np.arange(1, len(joint) + 1)[:, None]).max(0), joint[0].max())
+    return {sentences[place]: float(scores[place]) for place in np.argsort(-joint[0], kind="stable")}
+
+
+def format_1_sentence_scores(
+    encoding: Encoding, span_logits: np.ndarray, wording: np.ndarray
+) -> dict[int, float]:
+    """`sentence_scores` as a format-1 model gave them, from each sentence's share of the event's wording."""
     mass = softmax(span_logits, axis=0).mean(-1) / np.arange(1, span_logits.shape[1] + 1)
-    closest = max(relevance[list(encoding.sentences)].max(), 1e-9)
+    likeness = 1 - _UNLIKE_LOSS * (1 - wording / max(wording.max(), 1e-9))
     return {
-        index: float(
-            (1 - np.prod(1 - mass[start:end].sum(0))) * (1 - _UNLIKE_LOSS * (1 - relevance[index] / closest))
-        )
+        index: float((1 - np.prod(1 - mass[start:end].sum(0))) * likeness[index])
         for index, (start, end) in encoding.sentences.items()
     }
 

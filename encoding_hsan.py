@@ -1,8 +1,8 @@
 """Text to the model's inputs. Training, the pipeline and every back end share it. It needs no torch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,10 +10,13 @@ import tokenizers
 
 from .errors import HSANError
 from .prompts_hsan import factuality_question
+from .text_cache import TextCache
+from .text_chooser import Chooser
 from .text_cleaning import clean
+from .text_document import Document
 from .text_languages import NAMES, SAMPLE_CHARS, reads_anything, script_of, unread_language
 from .text_limits import MAX_DOCUMENT_CHARS, MAX_EVENT_CHARS
-from .text_passages import Document
+from .text_passages import MAX_STRETCH, Ranking
 from .text_sentences import Span, is_blank, tidy, whole_words
 
 if TYPE_CHECKING:
@@ -77,6 +80,19 @@ class InputEncoder:
         """One text or two, neither padded nor truncated. `special` adds the special tokens."""
         raise NotImplementedError
 
+    @cached_property
+    def chooser(self) -> Chooser:
+        """The package's own, unless a stored model's is assigned."""
+        return Chooser.shipped()
+
+    @cached_property
+    def _documents(self) -> TextCache[Document]:
+        return TextCache()
+
+    @cached_property
+    def _event_sizes(self) -> TextCache[tuple[int, int]]:
+        return TextCache()
+
     def count_tokens(self, text: str) -> int:
         return len(self.tokenize(text, special=False))
 
@@ -95,9 +111,9 @@ class InputEncoder:
             if is_blank(text):
                 raise HSANError(f"the {name} is blank")
             self.check_language(name, text)
-        if is_blank(event := tidy(event)):
+        if is_blank(tidy(event)):
             raise HSANError("the event has no words, only markup or a URL")
-        if (tokens := self.count_tokens(event)) > self.config.max_event_tokens:
+        if (tokens := self._measure(event)[0]) > self.config.max_event_tokens:
             raise HSANError(
                 f"the event is too long: {tokens} tokens, and this model's limit is "
                 f"{self.config.max_event_tokens}; state it in one short clause"
@@ -111,13 +127,38 @@ class InputEncoder:
             raise HSANError(f"the {name} is in {found}, and this model reads only {read}: use the default")
 
     def index(self, text: str) -> Document:
-        if is_blank(text):
-            raise HSANError("the document is blank")
-        return Document(text, self.count_tokens)
+        """`text` in sentences. It has none if there is nothing to read."""
+        return self._documents.get(text, partial(Document, count_tokens=self.count_tokens))
+
+    def rank(self, event: str, document: Document) -> Ranking:
+        """How each sentence bears on `event`. The document must have one."""
+        return self.chooser.rank(self.chooser.match(event, document))
+
+    def choose(
+        self,
+        event: str,
+        document: Document,
+        required: Iterable[int] = (),
+        passage_tokens: int | None = None,
+        ranking: Ranking | None = None,
+    ) -> list[int]:
+        """The sentences to read, in document order: all if they fit the budget, else those that matter.
+
+        Passages of ordinary news keep within the budget on average, and one that needs more takes up to
+        twice as much. The `required` sentences are always read. Give `ranking` if it is at hand.
+        """
+        budget = self.budget(event, passage_tokens)
+        if not len(document) or document.fits(budget):
+            return list(range(len(document)))
+        limit = self.budget(event, MAX_STRETCH * budget)
+        ranking = ranking or self.rank(event, document)
+        return ranking.passage(self.chooser.price(budget), limit, document.size, required)
 
     def budget(self, event: str, passage_tokens: int | None = None) -> int:
         """The tokens that a passage may take beside the question about `event`."""
-        return min(passage_tokens or self.config.passage_tokens, self.room(self._question(event)[0]))
+        return min(
+            passage_tokens or self.config.passage_tokens, self.config.max_length - self._measure(event)[1]
+        )
 
     def room(self, question: str) -> int:
         """The tokens that one input leaves for a context beside `question`."""
@@ -175,6 +216,16 @@ class InputEncoder:
     @property
     def uses_token_types(self) -> bool:
         return getattr(self.config.encoder_config, "type_vocab_size", 0) > 1
+
+    def _measure(self, event: str) -> tuple[int, int]:
+        """The tokens of an event, and those of an input about it, its passage aside."""
+
+        def measure(event: str) -> tuple[int, int]:
+            return self.count_tokens(tidy(event)), self.config.max_length - self.room(
+                self._question(event)[0]
+            )
+
+        return self._event_sizes.get(event, measure)
 
     def _question(self, event: str) -> tuple[str, list[Span]]:
         if self.config.prompt == "pair":

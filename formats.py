@@ -7,7 +7,7 @@ from .errors import HSANError
 FORMAT_VERSION = 2
 """Of models, checkpoints and training reports."""
 
-ABSENT_FROM_FORMAT_1 = {"use_attribution": False}
+ABSENT_FROM_FORMAT_1 = {"use_attribution": False, "use_chooser_evidence": False}
 
 # Format 1 did not record its tokenizer. These are the shipped backbones', by the digest of their weights.
 _TOKENIZER_DIGESTS = {

@@ -10,7 +10,7 @@ from .prediction_hsan import Reading
 from .text_sentences import Span
 
 DOCUMENT_EVENT, SENTENCE, SENTENCE_EVENT = range(3)
-_MENTION = 0.5  # a sentence mentions the event if it resembles it this much, as a share of the closest one
+_MENTION = 0.5  # a sentence mentions the event if its chance is this share of the likeliest one's
 
 
 @dataclass
@@ -44,7 +44,7 @@ def document_edges(sentences: int, mentions: Sequence[int]) -> np.ndarray:
 
 def document_graph(reading: Reading, triggers: Sequence[Span] = ()) -> DocumentGraph:
     """The graph over the sentences that were read. Mentions are `triggers`, or sentences like the event."""
-    assert reading.states is not None
+    assert reading.states is not None and reading.encoding is not None
     document, tokens = reading.document, reading.encoding.sentences
     sentences = [index for index, (start, end) in tokens.items() if end > start] or list(tokens)
     if triggers:
@@ -55,8 +55,8 @@ def document_graph(reading: Reading, triggers: Sequence[Span] = ()) -> DocumentG
             if document.spans[index][0] <= trigger[0] < document.spans[index][1]
         ]
     else:
-        relevance = document.relevance(reading.event)[sentences]
-        close = np.flatnonzero((relevance > 0) & (relevance >= _MENTION * relevance.max()))
+        relevance = reading.relevance[sentences]
+        close = np.flatnonzero((relevance > 0) & (relevance >= _MENTION * relevance.max(initial=0)))
         mentions = [(place, tokens[sentences[place]]) for place in close.tolist()]
 
     ranges = [(0, 1), *(tokens[index] for index in sentences), *(span for _, span in mentions)]
@@ -72,6 +72,7 @@ def document_graph(reading: Reading, triggers: Sequence[Span] = ()) -> DocumentG
 def _trigger_tokens(reading: Reading, index: int, trigger: Span) -> Span:
     """The trigger's tokens, or its whole sentence's where tidying has changed the word."""
     encoding, word = reading.encoding, reading.document.text[slice(*trigger)]
+    assert encoding is not None
     first, _ = encoding.sentences[index]
     if (place := reading.document.sentence(index).find(word)) < 0 or first < encoding.context[0]:
         return encoding.sentences[index]

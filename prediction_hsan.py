@@ -1,20 +1,41 @@
 """From (event, document) pairs to records, over any back end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
-from typing import overload
+from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from .decoding_hsan import Reading, attributions, label_scores, sentence_scores
-from .encoding_hsan import InputEncoder
+from .decoding_hsan import (
+    Reading,
+    absent_scores,
+    attributions,
+    format_1_sentence_scores,
+    label_scores,
+    sentence_scores,
+)
+from .encoding_hsan import Encoding, InputEncoder
 from .errors import HSANError
-from .labels import LABELS
 from .records import Record
-from .text_passages import Document
+from .text_document import Document
+from .text_passages import Ranking
+from .text_wording import shared_wording
 
 _CHUNK = 256  # inputs encoded at once, which bounds memory
-_MIN_RELEVANCE = 0.2  # below this, nothing matches the event's words, and the whole text is read
+_SURE = 0.9  # how sure the model must be that a text speaks of the event, for a survey to overturn a Uu
+
+_T = TypeVar("_T")
+_R = TypeVar("_R")
+
+
+class Passage(NamedTuple):
+    """Some sentences of a document, to be read for an event. An empty document has no `ranking`."""
+
+    event: str
+    document: Document
+    sentences: list[int]
+    ranking: Ranking | None
 
 
 class Predictor:
@@ -27,6 +48,10 @@ class Predictor:
         """The named fields of the model's output for a collated batch, those that it has."""
         raise NotImplementedError
 
+    def map(self, work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
+        """Do `work` on each item. A back end may share the items out among threads."""
+        return [work(item) for item in items]
+
     @overload
     def predict(self, event: str, document: str, read_all: bool = ...) -> Record: ...  # type: ignore[overload-overlap]
     @overload
@@ -38,17 +63,20 @@ class Predictor:
     ) -> Record | list[Record]:
         """Say how a document presents an event.
 
-        Two strings give a record; two lists give a list of records, and so does a list with one string. A
-        record has `event`, `label`, `scores`, `evidence`, `cue` and `said_by`, or only `error` if the pair
-        cannot be judged. With `read_all`, the model considers every sentence.
+        Two strings give a record; two lists or columns give a list of records, and so does a list with one
+        string. A record has `event`, `label`, `scores`, `evidence`, `cue` and `said_by`, or only `error` if
+        the pair cannot be judged. With `read_all`, the model reads every sentence before it answers `Uu`.
         """
-        single = not (_is_many(event) or _is_many(document))
-        count = 1 if single else len(event if _is_many(event) else document)
-        events, documents = ([*side] if _is_many(side) else [side] * count for side in (event, document))
+        events, documents = as_list(event), as_list(document)
+        count = next((len(side) for side in (events, documents) if side is not None), None)
+        if events is None:
+            events = [event] * (1 if count is None else count)
+        if documents is None:
+            documents = [document] * len(events)
         if len(events) != len(documents):
             raise HSANError(f"got {len(events)} events and {len(documents)} documents: give one for each")
         records = [self.record(reading) for reading in self.read(events, documents, read_all)]
-        return records[0] if single else records
+        return records[0] if count is None else records
 
     def record(self, reading: Reading | HSANError) -> Record:
         if isinstance(reading, HSANError):
@@ -65,66 +93,109 @@ class Predictor:
             )
         pairs = zip(events, documents, strict=True)
         while chunk := list(islice(pairs, _CHUNK)):
-            yield from self._read_chunk(chunk, {}, read_all, states)
+            for reading in self._read_chunk(chunk, states):
+                if read_all and isinstance(reading, Reading) and reading.label == "Uu":
+                    yield self._survey(reading, states)
+                else:
+                    yield reading
 
-    def _read_chunk(
-        self, pairs: Sequence[tuple], indexed: dict[str, Document], read_all: bool, states: bool
-    ) -> list[Reading | HSANError]:
-        """`indexed` gathers the documents, so that each is split once for all its events."""
-        passages, errors = [], {}
+    def read_passages(self, passages: Sequence[Passage], states: bool = False) -> list[Reading]:
+        """Run the model on each passage, in batches of about one length."""
+        processor = self.processor
+        encodings = self.map(lambda passage: processor.encode_passage(*passage[:3]), passages)
+        wanted = ["logits", "span_logits", "attribution_logits", *(["last_hidden_state"] if states else [])]
+
+        def read_batch(rows: list[int]) -> dict[int, Reading]:
+            output = self.run(processor.collate([encodings[row] for row in rows]), wanted)
+            outputs = ({name: values[place] for name, values in output.items()} for place in range(len(rows)))
+            return {
+                row: self._decode(passages[row], encodings[row], own)
+                for row, own in zip(rows, outputs, strict=True)
+            }
+
+        batches = list(batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens))
+        readings = {row: reading for done in self.map(read_batch, batches) for row, reading in done.items()}
+        return [readings[row] for row in range(len(passages))]
+
+    def _decode(self, passage: Passage, encoding: Encoding, output: dict[str, np.ndarray]) -> Reading:
+        config, (event, document, sentences, ranking) = self.processor.config, passage
+        reading = Reading(event, document, label_scores(config, output["logits"]), encoding, ranking)
+        if "last_hidden_state" in output:
+            reading.states = output["last_hidden_state"][: len(encoding)]
+        if ranking is None:
+            return reading
+        spans = output.get("span_logits")
+        if config.use_chooser_evidence or len(sentences) < len(document) or spans is None:
+            reading.relevance, reading.evidence = ranking.mention, sentence_scores(encoding, spans, ranking)
+        else:
+            reading.relevance = shared_wording(event, document.sentences)
+            reading.evidence = format_1_sentence_scores(encoding, spans, reading.relevance)
+        if "attribution_logits" in output:
+            reading.roles = attributions(encoding, document, output["attribution_logits"])
+        return reading
+
+    def _read_chunk(self, pairs: Sequence[tuple], states: bool) -> list[Reading | HSANError]:
+        processor = self.processor
+        results: dict[int, Reading | HSANError] = {}
+        rows_of: dict[str, list[int]] = {}
         for row, (event, text) in enumerate(pairs):
             try:
-                self.processor.check(event, text)
-                if text not in indexed:
-                    indexed[text] = self.processor.index(text)
+                processor.check(event, text)
             except HSANError as error:
-                errors[row] = error
+                results[row] = error
             else:
-                passages.append((event, indexed[text], self._choose(event, indexed[text], read_all)))
-        readings = iter(self._read_passages(passages, states))
-        return [errors[row] if row in errors else next(readings) for row in range(len(pairs))]
+                rows_of.setdefault(text, []).append(row)
 
-    def _choose(self, event: str, document: Document, read_all: bool) -> list[int]:
-        budget = self.processor.budget(event)
-        relevance = document.relevance(event)
-        if (read_all or relevance.max() < _MIN_RELEVANCE) and not document.fits(budget):
-            relevance = self._survey(event, document, budget)
-        return document.select(relevance, budget)
+        def choose(text: str) -> list[tuple[int, Passage | None, Reading | None]]:
+            document = processor.index(text)
+            return [(row, *self._choose(pairs[row][0], document, states)) for row in rows_of[text]]
 
-    def _survey(self, event: str, document: Document, budget: int) -> np.ndarray:
-        """Each sentence's relevance as the model sees it, on reading the whole text in windows."""
-        relevance = np.zeros(len(document))
-        windows = document.windows(budget)
-        while chunk := [(event, document, window) for window in islice(windows, _CHUNK)]:
-            for reading in self._read_passages(chunk):
-                mentioned = 1 - reading.scores[LABELS.index("Uu")]
-                for index, score in reading.evidence.items():
-                    relevance[index] = max(relevance[index], mentioned * (score + 1e-3))
-        return relevance
+        plans = [plan for own in self.map(choose, list(rows_of)) for plan in own]
+        readings = iter(self.read_passages([passage for _, passage, _ in plans if passage], states))
+        for row, passage, absent in plans:
+            if absent and passage:  # it was read only for its states
+                reading = next(readings)
+                nothing = dict.fromkeys(reading.evidence, 0.0)
+                results[row] = replace(reading, scores=absent.scores, evidence=nothing, roles={})
+            else:
+                results[row] = absent or next(readings)
+        return [results[row] for row in range(len(pairs))]
 
-    def _read_passages(
-        self, passages: Sequence[tuple[str, Document, list[int]]], states: bool = False
-    ) -> list[Reading]:
-        processor = self.processor
-        encodings = [processor.encode_passage(*passage) for passage in passages]
-        wanted = ["logits", "span_logits", "attribution_logits", *(["last_hidden_state"] if states else [])]
-        readings = {}
-        for rows in batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens):
-            output = self.run(processor.collate([encodings[row] for row in rows]), wanted)
-            for place, row in enumerate(rows):
-                (event, document, sentences), encoding = passages[row], encodings[row]
-                relevance = document.relevance(event)
-                if "span_logits" in output:
-                    evidence = sentence_scores(encoding, output["span_logits"][place], relevance)
-                else:
-                    evidence = dict(zip(sentences, relevance[sentences].tolist(), strict=True))
-                scores = label_scores(processor.config, output["logits"][place])
-                hidden = output["last_hidden_state"][place, : len(encoding)] if states else None
-                roles = {}
-                if "attribution_logits" in output:
-                    roles = attributions(encoding, document, output["attribution_logits"][place])
-                readings[row] = Reading(event, document, encoding, scores, evidence, roles, hidden)
-        return [readings[row] for row in range(len(passages))]
+    def _choose(self, event: str, document: Document, states: bool) -> tuple[Passage | None, Reading | None]:
+        """The passage to read, if the model must run, and the answer, if the event is plainly absent."""
+        processor, chooser = self.processor, self.processor.chooser
+        if not len(document):
+            nothing = Reading(event, document, absent_scores(0.0))
+            return (Passage(event, document, [], None) if states else None), nothing
+        match, absent = chooser.match(event, document), None
+        presence = chooser.presence(match)
+        if presence < chooser.threshold and not document.fits(processor.budget(event)):
+            absent = Reading(event, document, absent_scores(presence))
+            if not states:
+                return None, absent
+        ranking = chooser.rank(match)
+        return Passage(event, document, processor.choose(event, document, ranking=ranking), ranking), absent
+
+    def _survey(self, reading: Reading, states: bool) -> Reading:
+        """Read the whole text in windows, for an event that the chosen passage did not speak of.
+
+        Among many windows some will seem to by chance. So the likeliest sentence is read again, with the
+        chosen passage, and `reading` stands unless the model is sure both times.
+        """
+        event, document, processor = reading.event, reading.document, self.processor
+        budget = processor.budget(event)
+        if not len(document) or document.fits(budget):
+            return reading
+        ranking = reading.ranking or processor.rank(event, document)
+        windows, best = document.windows(budget), reading
+        while chunk := [Passage(event, document, window, ranking) for window in islice(windows, _CHUNK)]:
+            best = max(best, *self.read_passages(chunk), key=lambda window: window.mentioned)
+        if best.mentioned < _SURE:
+            return reading
+        found = max(best.evidence, key=best.evidence.__getitem__)
+        sentences = processor.choose(event, document, required=[found], ranking=ranking)
+        [again] = self.read_passages([Passage(event, document, sentences, ranking)], states)
+        return again if again.mentioned >= _SURE else reading
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:
@@ -139,5 +210,12 @@ def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[
         yield batch
 
 
-def _is_many(value: object) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str | bytes)
+def as_list(value: Any) -> list | None:
+    """The items of a list, or of a NumPy, pandas or Arrow column. None for a single value, such as a dict."""
+    if isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) != 1:
+        return None
+    if hasattr(value, "to_pylist"):  # iterating would give Arrow's scalars
+        return value.to_pylist()
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    return list(value) if hasattr(value, "__len__") else None

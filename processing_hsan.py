@@ -12,6 +12,7 @@ from transformers.utils import PushToHubMixin, cached_file
 from .configuration_hsan import HSANConfig
 from .encoding_hsan import InputEncoder, pad
 from .errors import HSANError
+from .text_chooser import CHOOSER_FILE, Chooser
 
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 _MIN_VOCABULARY = 16
@@ -22,12 +23,17 @@ class HSANProcessor(InputEncoder, PushToHubMixin):
 
     _auto_class = "AutoProcessor"
 
-    def __init__(self, tokenizer: PreTrainedTokenizerBase, config: HSANConfig) -> None:
+    def __init__(
+        self, tokenizer: PreTrainedTokenizerBase, config: HSANConfig, chooser: Chooser | None = None
+    ) -> None:
+        """Without a `chooser`, it takes the package's."""
         if tokenizer.vocab_size < _MIN_VOCABULARY:
             # What transformers returns, with no error, when it finds none of a tokenizer's files.
             raise HSANError(f"the tokenizer of {tokenizer.name_or_path} has no words: its files are missing")
         self.tokenizer, self.config = tokenizer, config
         self.pad_token_id, self.sep_token = tokenizer.pad_token_id, tokenizer.sep_token
+        if chooser:
+            self.chooser = chooser
 
     def __call__(
         self,
@@ -48,7 +54,7 @@ class HSANProcessor(InputEncoder, PushToHubMixin):
         for event, text in zip(*sides, strict=True):
             self.check(event, text)
             document = self.index(text)
-            sentences = document.select(document.relevance(event), self.budget(event))
+            sentences = self.choose(event, document)
             batch = self.collate([self.encode_passage(event, document, sentences)])
             rows.append({name: values[0].tolist() for name, values in batch.items()})
         return self.pad(rows, padding, return_tensors=return_tensors)
@@ -85,14 +91,16 @@ class HSANProcessor(InputEncoder, PushToHubMixin):
         """Load a stored model's processor. An adapter has no tokenizer, and takes its backbone's."""
         options = hub_options(kwargs)
         config = config or HSANConfig.from_pretrained(name_or_path, **options)
+        chooser = cached_file(
+            name_or_path, CHOOSER_FILE, **options, _raise_exceptions_for_missing_entries=False
+        )
         if config.backbone_name and not has_tokenizer(name_or_path, **options):
             name_or_path = config.backbone_name
             options = {
                 name: value for name, value in options.items() if name not in ("revision", "subfolder")
             }
-        return cls(
-            AutoTokenizer.from_pretrained(name_or_path, config=config.encoder_config, **options), config
-        )
+        tokenizer = AutoTokenizer.from_pretrained(name_or_path, config=config.encoder_config, **options)
+        return cls(tokenizer, config, Chooser.load(chooser) if chooser else None)
 
     def save_pretrained(self, save_directory: str | Path, **kwargs: Any) -> None:
         """Save the processor with its config and code. In a model's folder, the model's config stays."""
@@ -104,6 +112,7 @@ class HSANProcessor(InputEncoder, PushToHubMixin):
     def save_text_tools(self, folder: str | Path) -> None:
         """Save all that the processor holds but its config."""
         self.tokenizer.save_pretrained(folder)
+        self.chooser.save(folder)
 
     @classmethod
     def register_for_auto_class(cls, auto_class: str = "AutoProcessor") -> None:

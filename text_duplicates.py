@@ -1,17 +1,26 @@
 """Finding copies of one story, by MinHash, in time linear in their number."""
 
+import re
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from .text_passages import fold
+from .text_languages import HAN
 
+_WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _SHINGLE_BYTES = 12
 _SAMPLE_CHARS = 10_000
 _BANDS, _ROWS = 12, 7  # texts that share 90% of their shingles meet in a band 99.9% of the time; at 50%, 9%
 _MULTIPLIERS = np.random.RandomState(0).randint(0, 2**63, (_BANDS * _ROWS, 1), np.uint64) * np.uint64(
     2
 ) + np.uint64(1)
+
+
+def fold(text: str) -> str:
+    """The words of `text`, in one case and between spaces."""
+    plain = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("n't", " not")
+    return f" {' '.join(_WORD.findall(plain))} "
 
 
 def signature(text: str) -> list[bytes]:

@@ -27,7 +27,7 @@ def default_backbone() -> str:
 
 
 class ZeroShotNLI(Predictor):
-    """The passage is the premise, and the event the hypothesis. The evidence is the closest sentences."""
+    """The passage is the premise, and the event the hypothesis. The evidence is the chooser's."""
 
     def __init__(self, name: str | None = None) -> None:
         name = name or default_backbone()

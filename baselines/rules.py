@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, Self
 
+from ..dataset_scripts.cues import HEDGE, NEGATION
 from ..labels import LABELS
-from ..text_cues import HEDGE, NEGATION
-from ..text_passages import Document
+from ..text_document import Document
 from ..text_sentences import Span, is_blank, tidy
+from ..text_wording import shared_wording
 
 _MIN_RELEVANCE = 0.15  # below this, no sentence mentions the event
 _HEDGE_REACH = 5  # characters from a hedge to the negation that it softens: "probably did not"
@@ -58,7 +59,7 @@ class CueRule(Rule):
 
     def judge(self, event: str, document: str) -> tuple[str, list[Span]]:
         indexed = _index(document)
-        relevance = indexed.relevance(event)
+        relevance = shared_wording(event, indexed.sentences)
         if relevance.max(initial=0) < _MIN_RELEVANCE:
             return "Uu", []
         closest = int(relevance.argmax())

@@ -8,6 +8,8 @@ import argparse
 import json
 from pathlib import Path
 
+from ..errors import HSANError
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.allow_abbrev = False
@@ -19,9 +21,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..training.recipe import TrucidatorRecipe, read_recipe
+    from ..training.recipe import ChooserRecipe, TrucidatorRecipe, read_recipe
 
     recipe = read_recipe(args.recipe, args.overrides)  # before the slow imports
+    if isinstance(recipe, ChooserRecipe):
+        if args.folds is not None:
+            raise HSANError("--folds does not apply to the chooser, which reports its validation groups")
+        from ..training.train_chooser import train_chooser
+
+        train_chooser(recipe, args.output_dir)
+        return 0
 
     from accelerate import PartialState
 

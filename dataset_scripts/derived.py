@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..runtime.names import DATA
-from ..text_cues import HEDGE, NEGATION, VERDICT
 from ..text_sentences import split_sentences
 from .builder import CorpusBuilder
 from .cmrc2018 import read_contexts
 from .corpus_files import Source, read_json_lines
+from .cues import HEDGE, NEGATION, VERDICT
 from .features import FACTUALITY, CorpusRow
 from .rumours import BODIES_ALSO_IN_TEST, RumoursBuilder, read_csv
 from .squad import read_paragraphs

@@ -270,6 +270,15 @@ _DERIVED = (
         urls={**_RUMOURS.urls, **_CMRC.urls},
     ),
     Corpus(
+        name="ntrex",
+        summary="NTREX: sentences of news in five languages, for the chooser's embeddings",
+        builder="ntrex.NtrexBuilder",
+        source="https://github.com/MicrosoftTranslator/NTREX",
+        credit="Federmann et al. (2022)",
+        licence=CC_BY_SA,
+        parts=tuple(Part(split, ("ntrex/sentences.jsonl",)) for split in SPLITS[:2]),
+    ),
+    Corpus(
         name="parallel",
         summary="Model-labelled events on NTREX's news, in five languages",
         builder="model_labelled.ParallelBuilder",

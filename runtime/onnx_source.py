@@ -15,6 +15,7 @@ from tokenizers import normalizers
 
 from ..encoding_hsan import Encoding, InputEncoder
 from ..errors import HSANError
+from ..text_chooser import Chooser
 from .cache import cached
 from .digests import check_tokenizer, check_weights, weights_digest
 from .folders import ADAPTER_WEIGHTS, LORA, WHOLE_WEIGHTS, is_adapter, read_config
@@ -87,6 +88,7 @@ class OnnxSource:
             self._write_deberta(weights, lora)
         else:
             self._export_backbone()
+        self.processor.chooser = Chooser.of_model(folder)
         self._own = own
 
     def embed(self, row: Tensors) -> Tensors:

@@ -12,6 +12,7 @@ from ..configuration_hsan import HSANConfig
 from ..errors import HSANError
 from ..modeling_hsan import HSANModel
 from ..processing_hsan import HSANProcessor
+from ..text_chooser import Chooser
 from .backbones import digest, load_backbone, quietly
 from .digests import check_tokenizer, check_weights
 from .downloads import find_backbone
@@ -31,7 +32,7 @@ def load_processor(folder: Path) -> HSANProcessor:
         raise HSANError(f"the tokenizer in {source} is damaged: {error}") from error
     if is_adapter(folder):
         check_tokenizer(config, tokenizer.backend_tokenizer)
-    return HSANProcessor(tokenizer, config)
+    return HSANProcessor(tokenizer, config, Chooser.of_model(folder))
 
 
 def load_model(folder: Path, merge: bool = True) -> HSANModel:

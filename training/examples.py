@@ -97,7 +97,7 @@ def target_examples(
         budget = processor.budget(event, stage.passage_tokens)
         if stage.min_passage_tokens and (gold or row["label"] == "Uu"):
             budget = rng.randint(min(stage.min_passage_tokens, budget), budget)
-        sentences = document.select(document.relevance(event), budget, required=gold[:2])
+        sentences = processor.choose(event, document, gold[:2], budget)
         encoding = processor.encode_passage(event, document, sentences)
 
         found = [encoding.sentences.get(index, (0, 0)) for index in gold]
@@ -168,6 +168,9 @@ def _choice(processor: HSANProcessor, row: CorpusRow, budget: int, rng: random.R
     if budget < processor.config.max_length // 8 and budget == processor.room(question):
         return None
     document = processor.index(row["context"])
-    sentences = document.select(document.relevance(" ".join([row["question"], *row["options"]])), budget)
+    sentences = list(range(len(document)))
+    if not document.fits(budget):
+        ranking = processor.rank(" ".join([row["question"], *row["options"]]), document)
+        sentences = ranking.passage(0, budget, document.size)
     encoding = processor.encode(question, " ".join(map(document.sentence, sentences)), options)
     return Example(encoding, (row["answer"],) * 2) if encoding.options[row["answer"]][1] >= 0 else None

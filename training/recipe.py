@@ -121,7 +121,40 @@ class TrucidatorRecipe(BaseRecipe):
     target: Stage  # its batch size counts clusters
 
 
-def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | TrucidatorRecipe:
+class EmbeddingStage(Strict):
+    teacher: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"  # with a unigram tokenizer
+    vocabulary: PositiveInt = 70_000
+    width: PositiveInt = 192
+    epochs: PositiveInt = 2
+    batch_size: PositiveInt = 512
+    learning_rate: PositiveFloat = 2e-3
+    temperature: PositiveFloat = 0.07
+
+
+class NetworkStage(Strict):
+    hidden_size: int = Field(64, ge=2)
+    epochs: PositiveInt = 4
+    learning_rate: PositiveFloat = 4e-3
+
+
+class ChooserRecipe(Strict):
+    model: Literal["chooser"]
+    seed: int = 0
+    data_dir: str = "corpora"
+    data: list[Data]  # labelled rows; those without evidence teach only the gate
+    translations: list[Data] = []  # parallel sentences
+    validation: dict[str, list[Data]] = Field(
+        min_length=1
+    )  # groups, in each of which the gate keeps `recall`
+    ordinary: list[Data] = Field(min_length=1)  # news, on which passages take `spending` of the budget
+    recall: float = Field(0.99, gt=0, le=1)
+    spending: PositiveFloat = 0.65  # in the chooser's own tokens, which leave out punctuation
+    padding: float = Field(0.3, ge=0, le=1)  # the share of documents that are also seen among other stories
+    embeddings: EmbeddingStage = EmbeddingStage()
+    networks: NetworkStage = NetworkStage()
+
+
+def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | TrucidatorRecipe | ChooserRecipe:
     """Read a recipe, with those that it `extends`, and apply overrides such as "target.epochs=3".
 
     A path that does not exist is also tried within the package, which holds `recipes/`.
@@ -131,7 +164,8 @@ def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | Tru
         settings = _read(path if path.exists() or not (PACKAGE / path).exists() else PACKAGE / path, ())
         for key, value in _pairs(overrides):
             OmegaConf.update(settings, key, value, merge=False)
-        kind = TrucidatorRecipe if settings.get("model") == "trucidator" else Recipe
+        kinds: dict[str, Any] = {"trucidator": TrucidatorRecipe, "chooser": ChooserRecipe}
+        kind = kinds.get(str(settings.get("model")), Recipe)
         return kind.model_validate(OmegaConf.to_container(settings, resolve=True))
     except ValidationError as error:
         problems = [

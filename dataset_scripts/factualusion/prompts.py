@@ -5,10 +5,12 @@ from random import Random
 from typing import NamedTuple
 
 from ...prompts_hsan import prompt_language
-from ...text_cues import HEDGE, NEGATION
+from ...text_chooser import Chooser
+from ...text_document import Document
 from ...text_languages import script_of
-from ...text_passages import Document
 from ...text_sentences import split_sentences, tidy
+from ...text_wording import shared_wording
+from ..cues import HEDGE, NEGATION
 from ..features import CorpusRow
 
 _SYSTEM = "You write fictional news."
@@ -70,7 +72,10 @@ class Prompt(NamedTuple):
 def make_prompt(row: CorpusRow, excerpt_bytes: int) -> Prompt:
     """Ask for a rewrite of the sentences that bear on the row's event, in the document's language."""
     document = _index(row["document"])
-    chosen = document.select(document.relevance(row["event"]), excerpt_bytes) if len(document) else []
+    chosen = list(range(len(document)))
+    if not document.fits(excerpt_bytes):
+        chooser = Chooser.shipped()
+        chosen = chooser.rank(chooser.match(row["event"], document)).passage(0, excerpt_bytes, document.size)
     language = prompt_language(row["document"])
     text = _PROMPTS[language].format(
         excerpt=" ".join(map(document.sentence, chosen)),
@@ -98,7 +103,7 @@ def fault(text: str, row: CorpusRow) -> str | None:
     rewrite, source = _index(text), tidy(row["document"])
     if all(rewrite.sentence(index) in source for index in range(len(rewrite))):
         return "the reply only copied the original"
-    if rewrite.relevance(row["event"]).max() < _ON_TOPIC:
+    if shared_wording(row["event"], rewrite.sentences).max() < _ON_TOPIC:
         return "the reply did not mention the event"
     if (cue := _CUES.get(row["stated"])) and not cue.search(text):
         return "the reply lost the denial or the hedge"

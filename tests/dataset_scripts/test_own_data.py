@@ -6,10 +6,10 @@ from collections import Counter
 import pytest
 
 from hsan.dataset_scripts import load_corpus, model_labelled
+from hsan.dataset_scripts.cues import HEDGE, NEGATION
 from hsan.dataset_scripts.frames import Sentence, assemble
 from hsan.labels import LABELS
 from hsan.runtime.names import DATA
-from hsan.text_cues import HEDGE, NEGATION
 
 
 def write_lines(path, entries):

@@ -141,17 +141,6 @@ def test_lists_must_match(tiny):
         tiny.predict(EVENTS[:2], DOCUMENTS)
 
 
-@pytest.mark.parametrize(
-    ("event", "read_all", "whole"),
-    [("The fair", False, False), ("The fair", True, True), ("Xyzzy", False, True)],
-)
-def test_the_whole_text_is_read_when_asked_or_when_nothing_matches(tiny, monkeypatch, event, read_all, whole):
-    seen, encode = set(), tiny.processor.encode_passage
-    monkeypatch.setattr(tiny.processor, "encode_passage", lambda *args: seen.update(args[2]) or encode(*args))
-    tiny.predict(event, DOCUMENTS[2], read_all=read_all)
-    assert (seen == set(range(60))) == whole
-
-
 def test_calibration_applies(make_tiny):
     plain = torch.tensor(list(make_tiny().predict(EVENTS[0], DOCUMENTS[0])["scores"].values()))
     record = make_tiny(calibration_temperature=2.0, calibration_bias=[1, 0, 0, 0, 0]).predict(

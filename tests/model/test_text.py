@@ -1,12 +1,13 @@
-"""Sentences, and the choice of those that the model reads."""
+"""Sentences, and the questions that are asked of them."""
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hsan.prompts_hsan import factuality_question
+from hsan.text_document import Document
+from hsan.text_duplicates import fold
 from hsan.text_languages import script_of
-from hsan.text_passages import Document, fold
 from hsan.text_sentences import MAX_SENTENCE_BYTES, split_sentences, tidy
 
 FILLER = [f"Farmers in district {number} brought in their barley ahead of the rain." for number in range(200)]
@@ -65,47 +66,8 @@ def test_tokenised_text_is_read_as_plain(tokenised, plain):
     assert tidy(tokenised) == plain
 
 
-def read(sentences, event):
-    document = Document(" ".join(sentences), lambda text: len(text.split()))
-    return [document.sentence(index) for index in document.select(document.relevance(event), 60)]
-
-
-@pytest.mark.parametrize("place", [0, 100, 200])
-def test_a_report_and_its_later_denial_are_read_wherever_they_lie(place):
-    story = [
-        "A radio station said the port had reopened.",
-        FILLER[0],
-        "The ministry called the report untrue.",
-    ]
-    assert read(FILLER[:place] + story + FILLER[place:], "The port reopens")[:3] == story
-
-
-def test_the_denial_of_another_story_is_not_read():
-    sentences = ["The port reopened on Monday.", *FILLER[:60], "The singer denied that she had wed."]
-    assert sentences[-1] not in read(sentences, "The port reopens")
-
-
-@pytest.mark.parametrize(("other", "found"), [([], True), (["A singer had reportedly wed."], False)])
-def test_a_far_verdict_is_read_unless_a_nearer_report_explains_it(other, found):
-    sentences = ["The port reopened.", *FILLER[:90], *other, "The ministry called the report untrue."]
-    assert (sentences[-1] in read(sentences, "The port reopens")) == found
-
-
 def test_either_apostrophe_negates():
     assert fold("He didn’t") == fold("He didn't") == " he did not "
-
-
-def test_the_lead_is_read_though_later_sentences_share_more_words():
-    lead = "Acme Power restarted the plant."
-    later = [
-        f"Acme Power has run the Marlow reactor since {year}, with few stops." for year in range(1990, 1999)
-    ]
-    assert lead in read([lead, *FILLER[:9], *later], "Acme Power restarts the Marlow reactor")
-
-
-def test_what_follows_a_report_is_read_whatever_its_words():
-    story = ["The port has reopened, a blog wrote.", *FILLER[:2], "Locals say that this is moonshine."]
-    assert story[-1] in read(FILLER[:50] + story + FILLER[50:], "The port reopens")
 
 
 def test_windows_cover_every_sentence_within_the_budget():

@@ -1,4 +1,7 @@
-"""Words that often bear on an event's factuality. They choose what the model reads, never what it says."""
+"""English and Chinese cue words.
+
+They filter generated data and make up the cue baseline: no model uses them.
+"""
 
 import re
 
@@ -11,8 +14,6 @@ _THE_REPORT = (
     r"(?:the|that|this|such|those|these) (?:report|claim|rumou?r|allegation|story|speculation|account)s?",
     r"[该該述一关關此](?:消息|[报報][道導]|[传傳][闻聞]|[说說]法|指控)",
 )
-THE_REPORT = _any_of(*_THE_REPORT)
-"""A reference to a report that was made earlier."""
 
 VERDICT = _any_of(
     r"den(?:y|ie|ial)\w*|refut\w+|debunk\w*|dismiss\w*|disput\w+|disprov\w+|retract\w*|rebut\w*|hoax\w*"
@@ -41,10 +42,3 @@ HEDGE = _any_of(
     r"可能|或[将將许許]|也[许許]|有望|[预預][计計]|[计計][划劃]|[拟擬]|考[虑慮]|疑似|涉嫌|[据據][传傳称稱说說]|[网網相][传傳]"
     r"|[传傳][闻聞言]|估[计計]|恐怕|打算|未必",
 )
-
-BACK_REFERENCE = re.compile(
-    r"\W*(?:(?:but|however|yet|it|that|this|they|he|she|later|instead|in the end)\b"
-    r"|但|不[过過]|然而|[对對][此於于]|[该該这這其他她]|此|[随隨][后後]|最[终終]|[结結]果)",
-    re.IGNORECASE,
-)
-"""An opening that leans on the sentence before."""
