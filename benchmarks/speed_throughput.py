@@ -6,11 +6,12 @@ Run as a program, this times one of them, so that each has a process of its own,
 import json
 import statistics
 import sys
-import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from ..labels import FROM_NLI
+from .timing import seconds, unseen
 
 Judge = Callable[[Sequence[str], Sequence[str]], list[str]]
 
@@ -21,7 +22,7 @@ _MIN_SECONDS = 5  # a quick contestant repeats its pass until this much time has
 
 
 def ours(model: str, backend: str) -> Judge:
-    from .. import load
+    from ..runtime.loading import load
 
     predictor = load(model, backend)
     return lambda events, documents: [record["label"] for record in predictor.predict(events, documents)]
@@ -41,6 +42,7 @@ def cross_encoder(name: str) -> Judge:
 
     @torch.inference_mode()
     def judge(events: Sequence[str], documents: Sequence[str]) -> list[str]:
+        events, documents = ([text.rstrip() for text in side] for side in (events, documents))  # see `unseen`
         encoded = tokenizer(documents, events, truncation="only_first", max_length=512)
         classes: dict[int, int] = {}
         for rows in batches_by_length([*map(len, encoded["input_ids"])], _PEER_BATCH_TOKENS):
@@ -59,37 +61,23 @@ def zero_shot(name: str) -> Judge:
     classify = pipeline("zero-shot-classification", name, device="cpu")
 
     def label(event: str, document: str) -> str:
-        hypotheses = {template.format(event): label for template, label in _HYPOTHESES.items()}
-        return hypotheses[classify(document, list(hypotheses), hypothesis_template="{}")["labels"][0]]
+        hypotheses = {template.format(event.rstrip()): label for template, label in _HYPOTHESES.items()}
+        return hypotheses[
+            classify(document.rstrip(), list(hypotheses), hypothesis_template="{}")["labels"][0]
+        ]
 
     return lambda events, documents: list(map(label, events, documents))
 
 
-def seconds(work: Callable[[], object], at_least: float = 0) -> float:
-    """The median time of `work`, over as many runs as fill `at_least` seconds."""
-    times: list[float] = []
-    while not times or sum(times) < at_least:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
-
-
-def race(judge: Judge, events: Sequence[str], documents: Sequence[str]) -> dict:
-    judge(events[:1], documents[:1])
-    first_answer = time.time()
+def measure(judge: Judge, events: Sequence[str], documents: Sequence[str]) -> dict:
+    judge(events[:1], documents[:1])  # the first call also opens sessions and maps weights
     latencies = [
-        seconds(lambda row=row: judge([events[row]], [documents[row]]))  # type: ignore[misc]
-        for row in range(min(_SINGLE_PAIRS, len(events)))
+        seconds(partial(judge, unseen([event]), unseen([document])))
+        for event, document in zip(events[:_SINGLE_PAIRS], documents, strict=False)
     ]
     passes = []
-    whole = seconds(lambda: passes.append(judge(events, documents)), _MIN_SECONDS)
-    return {
-        "first_answer": first_answer,
-        "latency": statistics.median(latencies),
-        "rate": len(events) / whole,
-        "labels": passes[0],
-    }
+    whole = seconds(lambda: passes.append(judge(unseen(events), unseen(documents))), _MIN_SECONDS)
+    return {"latency": statistics.median(latencies), "rate": len(events) / whole, "labels": passes[0]}
 
 
 if __name__ == "__main__":
@@ -97,4 +85,4 @@ if __name__ == "__main__":
     pairs = [json.loads(line) for line in Path(path).read_bytes().splitlines()]
     makers: dict[str, Callable[..., Judge]] = {"ours": ours, "nli": cross_encoder, "zero-shot": zero_shot}
     columns = ([pair[name] for pair in pairs] for name in ("event", "document"))
-    print(json.dumps(race(makers[kind](*arguments), *columns)))
+    print(json.dumps(measure(makers[kind](*arguments), *columns)))
