@@ -2,7 +2,7 @@
 backbone: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7
 backbone_dropout: false  # one pass does not overfit, and dropout is slow on a CPU
 tuning: lora
-config: {languages: [en, zh, es, fr, de]}
+config: {languages: [en, zh, es, fr, de], max_event_tokens: 192}
 
 source:
   data:
@@ -37,8 +37,7 @@ target:
   validation:
     - {corpus: real, split: validation, options: {batch: third}, limit: 100}
     - {corpus: frames, split: validation, limit: 50}
-  passage_tokens: 160
-  min_passage_tokens: 48
+  min_passage_tokens: 56
   unrelated: 0.03
   lowercase: 0.04
   backbone_layers: 6  # the tagger reads the layers below
