@@ -3,6 +3,8 @@
 import codecs
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -19,6 +21,8 @@ ENCODING_ADVICE = "if the file is in another encoding, name it with --encoding"
 # one row rather than the whole file. "surrogateescape" does the same, but not for UTF-16.
 codecs.register_error("hsan.mark", lambda error: ("\udcff", error.end))
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_START_BYTES = 256  # they show a byte order mark, UTF-16, or that the file is not text
+_SAMPLED_LINES = 200
 
 
 def is_valid_text(text: str) -> bool:
@@ -37,15 +41,32 @@ def find_encoding(path: Path, stated: str | None = None, *, is_page: bool = Fals
         return "utf-8-sig" if codecs.lookup(stated).name == "utf-8" else stated
     import chardet  # slow to import, and `hsan --help` imports this module
 
-    with path.open("rb") as file:
-        head = file.read(min(path.stat().st_size, DETECTED_BYTES + 1))
     era = chardet.EncodingEra.ALL if is_page else chardet.EncodingEra.MODERN_WEB
     found = chardet.detect(
-        head, encoding_era=era, max_bytes=DETECTED_BYTES, prefer_superset=is_page, compat_names=False
+        _sample(path, is_page),
+        encoding_era=era,
+        max_bytes=DETECTED_BYTES,
+        prefer_superset=is_page,
+        compat_names=False,
     )
     if found["encoding"] is None:
         raise HSANError(f"this is not text, but {found['mime_type']}. Unpack or convert it first")
     return "utf-8" if found["encoding"] == "ascii" else found["encoding"]
+
+
+def _sample(path: Path, is_page: bool) -> bytes:
+    """A file's start, and its lines beyond ASCII, which the others would drown.
+
+    No detector allows for damage. Where most lines are UTF-8, the rest are left out, to fail by themselves.
+    """
+    with path.open("rb") as file:
+        start = file.read(DETECTED_BYTES if is_page else _START_BYTES) + file.readline(DETECTED_BYTES)
+        lines = (line for line in iter(partial(file.readline, DETECTED_BYTES), b"") if not line.isascii())
+        sample = [*start.splitlines(keepends=True), *islice(lines, _SAMPLED_LINES)]
+    telling = [line for line in sample if not line.isascii()]
+    sound = [line for line in telling if is_valid_text(line.decode("utf-8", "hsan.mark"))]
+    damaged = set(telling) - set(sound) if len(sound) > len(telling) / 2 else set()
+    return b"".join(line for line in sample if line not in damaged)
 
 
 def announce_encoding(path: Path, name: str, encoding: str) -> None:

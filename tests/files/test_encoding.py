@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hsan.errors import HSANError
-from hsan.files import read_text, text
+from hsan.files import read_table, read_text, text
 
 ENGLISH = "The council met on Monday and agreed on the budget for the coming year.\n"
 
@@ -45,6 +45,19 @@ def test_western(read, document, encoding):
 )
 def test_other_encodings(read, document, encoding):
     assert read(document.encode(encoding)) == document
+
+
+def test_a_little_chinese_after_much_english(read):
+    document = ENGLISH * 20_000 + "官员否认港口已经重开。"
+    assert read(document.encode("gb18030")) == document
+
+
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_a_damaged_byte_spoils_only_its_row(tmp_path, mark):
+    good = "港口重开,官员否认。\n".encode()
+    (tmp_path / "a.csv").write_bytes(mark + b"event,document\n" + good + b"caf\xe9,Shut.\n" + good)
+    first, damaged, last = read_table(tmp_path / "a.csv")
+    assert first.document == last.document == "官员否认。" and "line 3" in damaged.error
 
 
 def test_a_guess_is_announced_and_can_be_overruled(read, capsys):
