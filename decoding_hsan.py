@@ -28,7 +28,7 @@ class Reading:
         scores: The calibrated probability of each label.
         encoding: The model's input. It is None, as `ranking` is, where the event is so plainly absent that
             the model did not run.
-        relevance: For each sentence of the document, how likely it is to name the event, on any scale.
+        relevance: For each sentence of the document, how much of the event it holds.
         evidence: For each sentence read, by its index in the document, how surely it is evidence.
         roles: Where the cue and the speaker lie in the document, if there are any.
     """

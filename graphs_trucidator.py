@@ -10,7 +10,7 @@ from .prediction_hsan import Reading
 from .text_sentences import Span
 
 DOCUMENT_EVENT, SENTENCE, SENTENCE_EVENT = range(3)
-_MENTION = 0.5  # a sentence mentions the event if its chance is this share of the likeliest one's
+_MENTION = 0.5  # a sentence mentions the event if it resembles it this much, as a share of the closest one
 
 
 @dataclass

@@ -126,7 +126,7 @@ class Predictor:
             return reading
         spans = output.get("span_logits")
         if config.use_chooser_evidence or len(sentences) < len(document) or spans is None:
-            reading.relevance, reading.evidence = ranking.mention, sentence_scores(encoding, spans, ranking)
+            reading.relevance, reading.evidence = ranking.likeness, sentence_scores(encoding, spans, ranking)
         else:
             reading.relevance = shared_wording(event, document.sentences)
             reading.evidence = format_1_sentence_scores(encoding, spans, reading.relevance)

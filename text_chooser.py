@@ -93,7 +93,9 @@ class Chooser:
     def rank(self, match: Match) -> Ranking:
         mention = softmax(self.networks["mention"](match.mention_features)[:, 0])
         deciding, evidence = self.networks["context"](match.context_features(mention)).T
-        return Ranking(match.index, self.presence(match), mention, softmax(deciding), sigmoid(evidence))
+        return Ranking(
+            match.index, self.presence(match), match.coverage, mention, softmax(deciding), sigmoid(evidence)
+        )
 
     def price(self, budget: int) -> float:
         """What a token must be worth, for passages of ordinary news to keep within `budget` on average."""

@@ -65,7 +65,13 @@ class Document:
 
     def fits(self, budget: int) -> bool:
         """Whether the whole document is within `budget` tokens."""
+        if len(self) > 1 and self._spaces > budget:  # each starts a token, so nothing need be tokenized
+            return False
         return len(next(self.windows(budget))) == len(self)
+
+    @cached_property
+    def _spaces(self) -> int:
+        return sum(sentence.count(" ") for sentence in self.sentences)
 
     def windows(self, budget: int) -> Iterator[list[int]]:
         """Every sentence, in runs of at most `budget` tokens. Runs share a sentence where there is room."""

@@ -19,9 +19,11 @@ HASHED_ROWS = 512
 """Text outside the vocabulary is hashed to this many random rows, so that it still matches itself."""
 
 _WORD = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+|\?")
+_ASCII_WORD = re.compile(r"[a-z0-9]+|\?")  # the same, and quicker
 _CHINESE = re.compile(f"[{HAN}]")
 _STEM = 5  # the characters of an unknown word that are hashed
 _CACHED_WORDS = 1 << 16
+_FEW_TEXTS = 64
 _BLOCK = 1024  # texts pooled at once, which bounds memory
 
 
@@ -56,6 +58,14 @@ class Tokens:
             pooled[first : first + _BLOCK] = how.reduceat(block, bounds[:-1] - bounds[0])
         return pooled
 
+    def total(self, vectors: np.ndarray) -> np.ndarray:
+        """`pool` with addition. For a few texts, a product with their counts is several times quicker."""
+        texts, rows = len(self.bounds) - 1, len(self.rows)
+        if texts > _FEW_TEXTS:
+            return self.pool(np.add, vectors)
+        cells = np.arange(0, texts * rows, rows).repeat(self.lengths) + self.places
+        return np.bincount(cells, minlength=texts * rows).reshape(texts, rows).astype(vectors.dtype) @ vectors
+
 
 class Vocabulary:
     """A unigram tokenizer of lower-case words. Row 0 is the unknown piece, and stands for an empty text.
@@ -76,8 +86,11 @@ class Vocabulary:
 
     def words(self, text: str) -> list[str]:
         """The words and question marks of `text`. A run of Chinese characters is one word."""
-        if not text.isascii():
-            text = unicodedata.normalize("NFKC", text).translate(self.simplified)
+        if text.isascii():
+            return _ASCII_WORD.findall(text.lower())
+        text = unicodedata.normalize("NFKC", text)
+        if _CHINESE.search(text):
+            text = text.translate(self.simplified)
         return _WORD.findall(text.lower())
 
     def tokenize(self, texts: Sequence[Sequence[str]]) -> Tokens:
@@ -137,7 +150,7 @@ class Embedded:
         self.tokens = embeddings.vocabulary.tokenize(words)
         self.directions = embeddings.directions(self.tokens.rows)
         self.weights = embeddings.weights[self.tokens.rows]
-        self.vectors = unit(self.tokens.pool(np.add, self.directions * self.weights[:, None]))
+        self.vectors = unit(self.tokens.total(self.directions * self.weights[:, None]))
         self._known = len(embeddings.vocabulary.pieces)
 
     def __len__(self) -> int:

@@ -146,6 +146,11 @@ class Match:
             np.float32,
         )
 
+    @property
+    def coverage(self) -> np.ndarray:
+        """For each sentence, how much of the event it holds, where rare tokens count more."""
+        return self.likeness[3]
+
     @cached_property
     def presence_features(self) -> np.ndarray:
         """For the gate: the pair as a whole, its closest sentence, and the next closest ones."""
@@ -183,7 +188,7 @@ class Match:
         later_verdicts = index.verdicts * after
         open_verdicts = later_verdicts * (1 - _shifted(index.reports * (1 - share), 1))
         topic = index.vectors @ index.vectors[best]
-        around = np.array([share, self.likeness[0], self.likeness[3], topic]).T
+        around = np.array([share, self.likeness[0], self.coverage, topic]).T
         constant = np.array([mention[best], *index.traits[best], topic[0], *self.overall[9:12]], np.float32)
         rows = [
             mention,

@@ -22,6 +22,7 @@ class Ranking:
 
     Attributes:
         presence: The probability that the document speaks of the event, from even odds.
+        likeness: For each sentence, how much of the event it holds, in any words, from 0 to 1.
         mention: For each sentence, the probability that it is the one that names the event. They sum to 1.
         deciding: The same, that it is the one that decides the label.
         evidence: For each sentence, the probability that it is evidence at all.
@@ -29,6 +30,7 @@ class Ranking:
 
     index: Index
     presence: float
+    likeness: np.ndarray
     mention: np.ndarray
     deciding: np.ndarray
     evidence: np.ndarray

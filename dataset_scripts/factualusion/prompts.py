@@ -56,6 +56,7 @@ _REFUSAL = re.compile(
 )
 _COMPLETE = re.compile(r"""[.!?。！？]["'”’」)）]*\Z""")
 _CUES = {"CT-": NEGATION, "PS+": HEDGE, "PS-": HEDGE}
+_BEARING = 0.2  # a sentence of the excerpt is evidence with at least this share of the best one's chance
 _ON_TOPIC = 0.3  # the share of the event's wording that one sentence must hold
 
 
@@ -75,7 +76,11 @@ def make_prompt(row: CorpusRow, excerpt_bytes: int) -> Prompt:
     chosen = list(range(len(document)))
     if not document.fits(excerpt_bytes):
         chooser = Chooser.shipped()
-        chosen = chooser.rank(chooser.match(row["event"], document)).passage(0, excerpt_bytes, document.size)
+        ranking = chooser.rank(chooser.match(row["event"], document))
+        chosen = ranking.passage(0, excerpt_bytes, document.size)
+        chosen = [
+            index for index in chosen if ranking.evidence[index] >= _BEARING * ranking.evidence[chosen].max()
+        ]
     language = prompt_language(row["document"])
     text = _PROMPTS[language].format(
         excerpt=" ".join(map(document.sentence, chosen)),

@@ -225,3 +225,10 @@ def test_a_damaged_or_newer_chooser_is_refused(tiny_folder, tmp_path):
     path.write_bytes(path.read_bytes()[:1000])
     with pytest.raises(HSANError, match="damaged"):
         Chooser.load(path)
+
+
+@pytest.mark.parametrize("count", [3, 100, 1500])
+def test_a_vector_does_not_depend_on_the_texts_beside_it(count):
+    chooser = Chooser.shipped()
+    vectors = chooser.embed([*[FILLER[0]] * count, REPORT, ""])
+    assert vectors[-2] == pytest.approx(chooser.embed([REPORT])[0], abs=1e-5)
