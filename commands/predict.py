@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser, "a table or a dataset; with --event or --events, also documents and folders")
     add_model_arguments(parser)
     parser.add_argument(
-        "--read-all", action="store_true", help="read every passage, not only those about the event"
+        "--read-all", action="store_true", help="read the whole document before answering Uu"
     )
     add_table_arguments(parser, ("id", "event", "document", "start", "end", "source", "date"))
 
