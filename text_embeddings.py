@@ -159,9 +159,7 @@ class Embedded:
     @cached_property
     def is_foreign(self) -> bool:
         """Whether most of the tokens are outside the vocabulary, as in a script that it lacks."""
-        return 2 * np.count_nonzero(self.tokens.rows[self.tokens.places] >= self._known) > len(
-            self.tokens.places
-        )
+        return bool(np.mean(self.tokens.rows[self.tokens.places] >= self._known) > 0.5)
 
     @cached_property
     def chinese_share(self) -> float:

@@ -100,7 +100,7 @@ def padded(cases: Sequence[Case], stories: Sequence[Case], rng: random.Random) -
 
 def unrelated(cases: Sequence[Case], rng: random.Random) -> list[Case]:
     """Each document with the event of another cluster in its script, which it is taken not to mention."""
-    by_script = defaultdict(list)
+    by_script: dict[str, list[Case]] = defaultdict(list)
     for sentences, group in by_document(cases).items():
         by_script[script_of(sentences[0])] += group
     return [

@@ -107,7 +107,7 @@ def training_pairs(
 ) -> list[Pair]:
     """An event with the sentence that names it, two wordings of an event, and two translations."""
     pairs = []
-    wordings = defaultdict(dict)
+    wordings: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for case in cases:
         others = [text for place, text in enumerate(case.sentences) if place not in case.evidence] or [""]
         wordings[case.cluster, case.name][case.event] = rng.choice(others)
@@ -119,7 +119,8 @@ def training_pairs(
     for row in translations:
         english, *others = row["translations"]
         pairs += [Pair(text, english, "", row["cluster"]) for text in others]
-        pairs.append(Pair(*rng.sample(others, 2), "", row["cluster"]))
+        one, other = rng.sample(others, 2)
+        pairs.append(Pair(one, other, "", row["cluster"]))
     return pairs
 
 
@@ -178,12 +179,10 @@ def tune(start: Embeddings, pairs: Sequence[Pair], stage: EmbeddingStage, rng: r
             cosines = (anchors @ matches.T).masked_fill(related, -1)
             with_distractors = torch.cat([cosines, (anchors * distractors).sum(1, keepdim=True)], 1)
             answers = torch.arange(len(cosines))
-            loss = sum(
-                functional.cross_entropy(logits / stage.temperature, answers)
-                for logits in (with_distractors, cosines.T)
-            )
+            loss = functional.cross_entropy(with_distractors / stage.temperature, answers)
+            loss = loss + functional.cross_entropy(cosines.T / stage.temperature, answers)
             table.zero_grad()
-            torch.autograd.backward(loss)
+            loss.backward()
             for optimizer in optimizers:
                 optimizer.step()
     with torch.no_grad():

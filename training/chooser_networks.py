@@ -37,7 +37,8 @@ class Perceptron(nn.Module):
         return features
 
     def export(self) -> Network:
-        layers = [torch.vstack([layer.weight.T, layer.bias]).detach().clone() for layer in self.layers]
+        states = [layer.state_dict() for layer in self.layers]
+        layers = [torch.vstack([state["weight"].T, state["bias"]]) for state in states]
         layers[0][:-1] /= self.scale[:, None]
         layers[0][-1] -= self.mean @ layers[0][:-1]
         return Network([layer.numpy() for layer in layers])

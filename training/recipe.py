@@ -132,7 +132,7 @@ class EmbeddingStage(Strict):
 
 
 class NetworkStage(Strict):
-    hidden_size: int = Field(64, ge=2)
+    hidden_size: int = Field(default=64, ge=2)
     epochs: PositiveInt = 4
     learning_rate: PositiveFloat = 4e-3
 

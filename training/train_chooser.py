@@ -149,7 +149,9 @@ def calibrate(
         shares = {
             "present_kept": presence[name] >= chooser.threshold,
             "unrelated_gated": absent[name] < chooser.threshold,
-            "deciding_first": [ranking.deciding.argmax() == deciding for deciding, ranking in marked],
+            "deciding_first": np.array(
+                [ranking.deciding.argmax() == deciding for deciding, ranking in marked]
+            ),
         }
         scores[name] = {key: round(float(np.mean(share)), 4) for key, share in shares.items() if len(share)}
     return {"validation": scores}
