@@ -25,10 +25,7 @@ class Repo:
     private: bool
     sdk: str | None = None
     files: dict = field(default_factory=dict)
-
-    @property
-    def sha(self):
-        return hashlib.sha1(repr(sorted(self.files.items())).encode()).hexdigest()
+    sha: str = "0" * 40
 
 
 class Hub(ThreadingHTTPServer):
@@ -94,6 +91,7 @@ class Handler(BaseHTTPRequestHandler):
             is_lfs = line["key"] == "lfsFile"
             content = self.server.blobs[file["oid"]] if is_lfs else base64.b64decode(file["content"])
             repo.files[file["path"]] = content
+        repo.sha = hashlib.sha1(repo.sha.encode() + body).hexdigest()
         self.reply({"commitUrl": f"{self.server.url}/{name}/commit/{repo.sha}", "commitOid": repo.sha})
 
     def tree(self, repo, name, path, body):

@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 
@@ -21,9 +22,18 @@ def write(folder, *names):
         (folder / name).write_text(f"content of {name}")
 
 
+def copy_export(source, target):
+    """The large files are linked, so a test may delete them but not write to them."""
+
+    def copy(file, to):
+        (os.link if file.endswith(".safetensors") else shutil.copy)(file, to)
+
+    return shutil.copytree(source, target, copy_function=copy)
+
+
 @pytest.fixture
 def model(exports, tmp_path):
-    return shutil.copytree(exports / "hsan", tmp_path / "model")
+    return copy_export(exports / "hsan", tmp_path / "model")
 
 
 @pytest.fixture
@@ -48,7 +58,7 @@ def test_an_export_goes_whole_and_private_and_names_no_local_path(hub, publish, 
 
 def test_only_the_models_own_files_go(hub, publish, model):
     write(model, ".eval_results/rumours-test.yaml", "onnx/model.onnx", "onnx/model.onnx_data")
-    write(model, "handler.py", "chooser.safetensors")
+    write(model, "handler.py")
     own = files_in(model)
     write(model, ".env", ".git/config", "training.json", "checkpoints/last/model.safetensors", "my_keys.py")
     write(model, "onnx/notes.txt", ".eval_results/.draft.yaml", "train.parquet", "old.safetensors")
@@ -60,7 +70,7 @@ def test_only_the_models_own_files_go(hub, publish, model):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_stray_files_never_change_the_list(publish, exports, tmp_path, seed):
-    folder, rng = shutil.copytree(exports / "trucidator", tmp_path / "model"), random.Random(seed)
+    folder, rng = copy_export(exports / "trucidator", tmp_path / "model"), random.Random(seed)
     own = sorted(files_in(folder))
     for _ in range(30):
         place = rng.choice(["", "reader/", "onnx/", "checkpoints/", "reader/onnx/"])
