@@ -15,7 +15,7 @@ from ..labels import parse_label
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .detokenize import PARAGRAPH_END, Text, join
-from .features import FACTUALITY, TRIGGERS, CorpusRow
+from .features import BY_OFFSETS, FACTUALITY, TRIGGERS, CorpusRow
 
 _TREEBANK = {"``": "“", "''": "”", "`": "‘", "-LRB-": "(", "-RRB-": ")", "-LSB-": "[", "-RSB-": "]"}
 _HYPHEN = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
@@ -82,6 +82,17 @@ class DlefBuilder(CorpusBuilder):
                 yield row
             else:
                 self.report("documents left out, as they have no trigger", document.id)
+
+
+class DlefTriggersBuilder(DlefBuilder):
+    """The event is given by the offsets of the document's first trigger."""
+
+    FEATURES = Features({**BY_OFFSETS, "triggers": TRIGGERS})
+
+    def read(self, source: Source) -> Iterator[CorpusRow]:
+        for row in super().read(source):
+            start, end = row["triggers"][0]["start"], row["triggers"][0]["end"]
+            yield row | {"event": row["document"][start:end], "start": start, "end": end}
 
 
 def _parse(source: Source) -> list[_Document]:

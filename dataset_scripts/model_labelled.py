@@ -62,8 +62,8 @@ class RealBuilder(CorpusBuilder):
         corpus_of = {Path(part.files[0]).name: Path(part.files[0]).parent.name for part in self.corpus.parts}
         for text in self._texts:
             folder = text.paths[0].parent.name
-            corpus = folder if folder in _TEXT_READERS else corpus_of[text.name]
-            texts[corpus] |= _TEXT_READERS[corpus](text.paths[0])
+            corpus = folder if folder in TEXT_READERS else corpus_of[text.name]
+            texts[corpus] |= TEXT_READERS[corpus](text.paths[0])
         for entry in _entries(source.paths[0], source.split, self.settings):
             corpus, name = entry["corpus"], entry["document_id"]
             if name not in texts[corpus]:
@@ -162,7 +162,7 @@ def _by_id(key: str | None, column: str) -> Callable[[Path], dict[str, str]]:
     }
 
 
-_TEXT_READERS = {
+TEXT_READERS = {
     "fnc1": read_bodies,
     "cmrc2018": read_contexts,
     "polnear": _by_id("id", "text"),

@@ -11,7 +11,8 @@ from ..errors import HSANError
 from .builder import CorpusBuilder
 from .corpus_files import Source
 from .detokenize import Text, join
-from .features import FACTUALITY, CorpusRow
+from .event_words import event_word
+from .features import BY_OFFSETS, FACTUALITY, TAGGED, CorpusRow
 from .umr_clauses import NoClause, Sentence
 
 STRENGTHS = {
@@ -25,6 +26,7 @@ STRENGTHS = {
 }
 
 _AUTHOR_EDGE = re.compile(r"\(author\s+:([a-z-]+)\s+(\w+)\s*\)")
+_STANCE_EDGE = re.compile(rf"\((\w+)\s+:(?:{'|'.join(STRENGTHS)})\s+(\w+)\s*\)")
 _BLOCK = re.compile(
     r"^Words:([^\n]*).*?^# sentence level graph:(.*?)^# alignment:(.*?)^# document level annotation:",
     re.MULTILINE | re.DOTALL,
@@ -78,6 +80,55 @@ class UmrBuilder(CorpusBuilder):
                 "cluster": name,
                 "evidence": list({span["start"]: span for span in spans}.values()),
             }
+
+
+class UmrTaggedBuilder(CorpusBuilder):
+    """Every word on which anyone takes a stance is an event word. Only the author's stance gives a label."""
+
+    FEATURES = TAGGED
+
+    def read(self, source: Source) -> Iterator[CorpusRow]:
+        content = source.paths[0].read_text(encoding="utf-8-sig")
+        if not (stances := _author_labels(content)):
+            return
+        edges = _STANCE_EDGE.findall(content)
+        judged = {variable for _, variable in edges} - {holder for holder, _ in edges}
+        document, events = "", {}
+        for sentence in _sentences(content):
+            text = Text()
+            spans = [text.add(word) for word in sentence.words]
+            for variable in sorted(judged & sentence.nodes.keys()):
+                if places := sentence.positions_of(variable):
+                    start, end = (len(document) + offset for offset in spans[places[0]].values())
+                    label, *others = stances.get(variable, {None})
+                    events[start] = event_word(start, end, labels=[label] if label and not others else None)
+            document += f"{text}\n\n"
+        name = Path(source.name).stem
+        row = {"id": name, "document": document.rstrip(), "cluster": name, "complete": True}
+        yield row | {"events": [events[start] for start in sorted(events)]}
+
+
+class UmrTriggersBuilder(UmrTaggedBuilder):
+    """A row for each event word that the author takes a stance on, given by its offsets."""
+
+    FEATURES = BY_OFFSETS
+
+    def read(self, source: Source) -> Iterator[CorpusRow]:
+        for row in super().read(source):
+            document = row["document"]
+            for event in filter(lambda event: event["labels"], row["events"]):
+                start, end = event["start"], event["end"]
+                line = {"start": document.rfind("\n", 0, start) + 1, "end": f"{document}\n".index("\n", end)}
+                yield {
+                    "id": f"{row['id']}-{start}",
+                    "event": document[start:end],
+                    "document": document,
+                    "label": event["labels"][0],
+                    "cluster": row["cluster"],
+                    "evidence": [line],
+                    "start": start,
+                    "end": end,
+                }
 
 
 def _author_labels(content: str) -> dict[str, set[str | None]]:

@@ -68,6 +68,9 @@ class Sentence:
                     node.children.append(target[0])
                 node.edges.append((role, target[0] if isinstance(target, tuple) else target))
 
+    def positions_of(self, variable: str) -> list[int]:
+        return self._positions.get(variable, [])
+
     def clause(self, event: str, label: str) -> str:
         """Return the clause for the variable `event`, or raise `NoClause`."""
         node = self.nodes[event]

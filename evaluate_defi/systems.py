@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
+from ..dataset_scripts.features import event_of
 from ..errors import HSANError
 from ..files.sources import source_name
 from ..records import Record
@@ -34,7 +35,7 @@ class System:
 
         def judge(indexes: Sequence[int]) -> list[Record]:
             rows = [gold.rows[index] for index in indexes]
-            return predictor().predict([row["event"] for row in rows], [row["document"] for row in rows])
+            return predictor().predict(list(map(event_of, rows)), [row["document"] for row in rows])
 
         return cls(model, judge)
 

@@ -72,3 +72,9 @@ def test_eb_dlef_points_at_its_evidence(write, caplog):
         "evidence": [{"start": 12, "end": 23}],
     }
     assert "not a sentence of its document (1): d1" in caplog.text
+
+
+def test_an_event_can_be_given_by_its_trigger(data, write):
+    write("dlef/english.xml", ENGLISH)
+    [row] = load_corpus("dlef_triggers", data)["train"]
+    assert (row["document"][row["start"] : row["end"]], row["event"], row["label"]) == ("open", "open", "CT-")

@@ -98,3 +98,11 @@ def test_clauses(words, graph, expected):
 def test_doubtful_events_get_no_clause(words, graph, reason):
     with pytest.raises(NoClause, match=reason):
         clause(words, graph)
+
+
+def test_events_can_be_given_by_their_triggers(data, write):
+    write("umr_chinese/chinese_umr-0001.umr", FILE)
+    rows = load_corpus("umr_chinese_triggers", data)["test"]
+    found = [(row["document"][row["start"] : row["end"]], row["label"]) for row in rows]
+    assert found == [("卖", "CT-"), ("关闭", "PS+")]
+    assert rows[1]["document"][slice(*rows[1]["evidence"][0].values())] == "港口可能关闭。"
