@@ -98,19 +98,8 @@ class InputEncoder:
 
     def check(self, event: str, document: str) -> None:
         """Raise an error that names the cause, if this pair cannot be judged."""
-        for name, text, limit in (
-            ("event", event, MAX_EVENT_CHARS),
-            ("document", document, MAX_DOCUMENT_CHARS),
-        ):
-            if not isinstance(text, str):
-                raise HSANError(f"the {name} must be text, not {type(text).__name__}")
-            if len(text) > limit:
-                raise HSANError(
-                    f"the {name} is too long: {len(text):,} characters, and the limit is {limit:,}"
-                )
-            if is_blank(text):
-                raise HSANError(f"the {name} is blank")
-            self.check_language(name, text)
+        self.check_text("event", event, MAX_EVENT_CHARS)
+        self.check_text("document", document)
         if is_blank(tidy(event)):
             raise HSANError("the event has no words, only markup or a URL")
         if (tokens := self._measure(event)[0]) > self.config.max_event_tokens:
@@ -118,6 +107,16 @@ class InputEncoder:
                 f"the event is too long: {tokens} tokens, and this model's limit is "
                 f"{self.config.max_event_tokens}; state it in one short clause"
             )
+
+    def check_text(self, name: str, text: str, limit: int = MAX_DOCUMENT_CHARS) -> None:
+        """Raise an error if the model cannot read `text`, which messages call `name`."""
+        if not isinstance(text, str):
+            raise HSANError(f"the {name} must be text, not {type(text).__name__}")
+        if len(text) > limit:
+            raise HSANError(f"the {name} is too long: {len(text):,} characters, and the limit is {limit:,}")
+        if is_blank(text):
+            raise HSANError(f"the {name} is blank")
+        self.check_language(name, text)
 
     def check_language(self, name: str, text: str) -> None:
         """Raise an error if `text` is surely in a language that the model cannot read."""

@@ -27,8 +27,8 @@ from .layers_hsan import (
     XavierLinear,
 )
 from .pipeline_hsan import EventFactualityPipeline  # noqa: F401  (remote code travels only if imported here)
-from .prediction_hsan import Predictor
 from .processing_hsan import HSANProcessor, has_tokenizer, hub_options
+from .scanning_hsan import Scanner
 from .tagger_hsan import Tagger, Tags, lower_layers
 
 
@@ -74,7 +74,7 @@ class LabelOptions(nn.Module):
         return (hidden * self.classifier.weight).sum(-1) + self.classifier.bias
 
 
-class HSANModel(PreTrainedModel, Predictor):
+class HSANModel(PreTrainedModel, Scanner):
     """Backbone → shared adapter → source adapter → spans → target adapter → head."""
 
     config_class = HSANConfig

@@ -53,19 +53,23 @@ class Predictor:
         return [work(item) for item in items]
 
     @overload
-    def predict(self, event: str, document: str, read_all: bool = ...) -> Record: ...  # type: ignore[overload-overlap]
+    def predict(self, event: str | Mapping, document: str, read_all: bool = ...) -> Record: ...  # type: ignore[overload-overlap]
     @overload
     def predict(
-        self, event: Sequence[str], document: Sequence[str], read_all: bool = ...
+        self, event: Sequence[str | Mapping], document: Sequence[str], read_all: bool = ...
     ) -> list[Record]: ...
     def predict(
-        self, event: str | Sequence[str], document: str | Sequence[str], read_all: bool = False
+        self,
+        event: str | Mapping | Sequence[str | Mapping],
+        document: str | Sequence[str],
+        read_all: bool = False,
     ) -> Record | list[Record]:
         """Say how a document presents an event.
 
         Two strings give a record; two lists or columns give a list of records, and so does a list with one
         string. A record has `event`, `label`, `scores`, `evidence`, `cue` and `said_by`, or only `error` if
         the pair cannot be judged. With `read_all`, the model reads every sentence before it answers `Uu`.
+        An HSAN also takes an event as the offsets of its words: `{"start": 25, "end": 31}`.
         """
         events, documents = as_list(event), as_list(document)
         count = next((len(side) for side in (events, documents) if side is not None), None)
@@ -87,10 +91,7 @@ class Predictor:
         self, events: Sequence, documents: Sequence, read_all: bool = False, states: bool = False
     ) -> Iterator[Reading | HSANError]:
         """Yield, in order, each pair's reading or why it has none. `states` keeps token states."""
-        if not hasattr(self, "processor"):
-            raise HSANError(
-                "this model has no processor: set model.processor = HSANProcessor(tokenizer, config)"
-            )
+        self.check_processor()
         pairs = zip(events, documents, strict=True)
         while chunk := list(islice(pairs, _CHUNK)):
             for reading in self._read_chunk(chunk, states):
@@ -98,6 +99,12 @@ class Predictor:
                     yield self._survey(reading, states)
                 else:
                     yield reading
+
+    def check_processor(self) -> None:
+        if not hasattr(self, "processor"):
+            raise HSANError(
+                "this model has no processor: set model.processor = HSANProcessor(tokenizer, config)"
+            )
 
     def read_passages(self, passages: Sequence[Passage], states: bool = False) -> list[Reading]:
         """Run the model on each passage, in batches of about one length."""

@@ -1,6 +1,7 @@
 """The tagger: a small network over the backbone's lower layers, which marks a window's events at once."""
 
 import copy
+from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
@@ -55,6 +56,15 @@ class Positions(NamedTuple):
         return cls(buckets, sentences.clamp(-_SENTENCE_REACH, _SENTENCE_REACH) + _SENTENCE_REACH)
 
 
+class ChannelDropout(nn.Module):
+    """Drops the same channels of all a window's tokens. On a CPU, a mask for each token is slow to draw."""
+
+    def forward(self, states: Tensor) -> Tensor:
+        if not self.training:
+            return states
+        return states * nn.functional.dropout(torch.ones_like(states[:, :1]), _DROPOUT)
+
+
 class TaggerLayer(nn.Module):
     """A convolution over neighbours, attention that starts out local, and a feed-forward block."""
 
@@ -66,7 +76,7 @@ class TaggerLayer(nn.Module):
         self.by_distance = nn.Parameter(torch.zeros(_HEADS, _DISTANCES))
         self.by_sentence = nn.Parameter(torch.zeros(_HEADS, 2 * _SENTENCE_REACH + 1))
         self.feed_forward = nn.Sequential(nn.Linear(size, 2 * size), nn.GELU(), nn.Linear(2 * size, size))
-        self.dropout = nn.Dropout(_DROPOUT)
+        self.dropout = ChannelDropout()
 
     def forward(self, states: Tensor, mask: Tensor, positions: Positions) -> Tensor:
         length = states.shape[1]
@@ -130,7 +140,7 @@ class Tagger(nn.Module):
         self.input = nn.Sequential(
             nn.LayerNorm(config.hidden_size, elementwise_affine=False),
             nn.Linear(config.hidden_size, size),
-            nn.Dropout(_DROPOUT),
+            ChannelDropout(),
         )
         self.layers = nn.ModuleList(TaggerLayer(size) for _ in range(config.tagger_depth))
         self.norm = nn.LayerNorm(size)
@@ -139,18 +149,26 @@ class Tagger(nn.Module):
         self.vectors = nn.Linear(2 * size, _VECTOR_SIZE)
 
     def forward(
-        self, states: Tensor, attention_mask: Tensor, sentence_ids: Tensor, origins: Tensor | None = None
+        self,
+        states: Tensor,
+        attention_mask: Tensor,
+        sentence_ids: Tensor,
+        choose: Callable[[Tensor], Tensor] | None = None,
     ) -> Tags:
-        """Tag the backbone's `states`. Training gives `origins`, the only tokens whose pointers it needs."""
+        """Tag the backbone's `states`.
+
+        Training needs the pointers of few tokens: `choose` picks those, (batch, count), from the word logits.
+        """
         mask, positions = attention_mask.float(), Positions.between(sentence_ids)
         states = first = self.input(states).float()
         for layer in self.layers:
             states = layer(states, mask, positions)
         states = self.norm(states)
-        if origins is None:
-            origins = torch.arange(states.shape[1], device=states.device).expand(states.shape[0], -1)
+        word_logits = self.words(states).float()
+        every_token = torch.arange(states.shape[1], device=states.device).expand(states.shape[0], -1)
+        origins = choose(word_logits) if choose else every_token
         return Tags(
-            self.words(states).float(),
+            word_logits,
             self.labels(states).float(),
             self.pointers(states, mask, positions, origins),
             nn.functional.normalize(self.vectors(torch.cat([first, states], -1)).float(), dim=-1),

@@ -31,12 +31,12 @@ def show_prediction(record: Record, document: str) -> None:
     verdict = Text("error", "bold red") if "error" in record else label_text(record["label"])
     parts = (
         verdict,
-        Text(_one_line(record.get("event", ""))[:_EVIDENCE_CHARS]),
-        Text(_one_line(str(record["id"])), "dim"),
+        Text(one_line(record.get("event", ""))[:_EVIDENCE_CHARS]),
+        Text(one_line(str(record["id"])), "dim"),
     )
     console.print(Text("  ").join(filter(None, parts)))
     if "error" in record:
-        details = [Text(_one_line(record["error"]))]
+        details = [Text(one_line(record["error"]))]
     else:
         evidence = (evidence_text(span, document, record) for span in record["evidence"])
         details = [scores_text(record["scores"]), *evidence, roles_text(record)]
@@ -57,19 +57,19 @@ def show_clusters(records: Iterable[Record]) -> None:
     for group in events.values():
         scores = {label: sum(record["scores"][label] for record in group) / len(group) for label in LABELS}
         console.print(
-            Text.assemble(label_text(max(LABELS, key=scores.__getitem__)), "  ", _one_line(group[0]["event"]))
+            Text.assemble(label_text(max(LABELS, key=scores.__getitem__)), "  ", one_line(group[0]["event"]))
         )
         lines = [scores_text(scores), *([Text(group[0]["note"], "italic")] if "note" in group[0] else [])]
         for line in lines:
             console.print(Padding.indent(line, 4))
         for record in group:
-            name, stated = Text(_one_line(str(record["id"])), "bold"), record["stated"]
+            name, stated = Text(one_line(str(record["id"])), "bold"), record["stated"]
             chance = (f"  hallucination {record['hallucination']:.2f}", "dim")
             console.print(
                 Padding.indent(Text.assemble(name, " states ", label_text(stated["label"]), chance), 4)
             )
             for span in stated["evidence"][:1]:
-                console.print(Padding.indent(Text(_one_line(span["text"]), "underline"), 8))
+                console.print(Padding.indent(Text(one_line(span["text"]), "underline"), 8))
         console.print()
 
 
@@ -95,14 +95,14 @@ def evidence_text(span: Evidence, document: str, record: Record | None = None) -
     for low, high in pairwise(sorted(edges)):
         styles = ["bold underline" if span["start"] <= low < shown else "dim"]
         styles += [style for first, last, style in marks if first <= low < last]
-        text.append(_one_line(re.sub(r"\n[ \t\r]*\n", " ¶ ", document[low:high])), " ".join(styles))
+        text.append(one_line(re.sub(r"\n[ \t\r]*\n", " ¶ ", document[low:high])), " ".join(styles))
     return text.append("…" if end < len(document) else "", "dim")
 
 
 def roles_text(record: Record) -> Text:
     """Name the cue and the speaker, which is also the key to their marks."""
     named = (
-        Text.assemble((f"{name} ", "dim"), (_one_line(role["text"]), style))
+        Text.assemble((f"{name} ", "dim"), (one_line(role["text"]), style))
         for name, role, style in _roles(record)
     )
     return Text("   ").join(named)
@@ -115,5 +115,5 @@ def _roles(record: Record) -> Iterator[tuple[str, TextSpan, str]]:
         yield "said by:", speaker, "italic cyan"
 
 
-def _one_line(text: str) -> str:
+def one_line(text: str) -> str:
     return inert(re.sub(r"\s+", " ", text))

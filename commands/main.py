@@ -12,6 +12,7 @@ from ..files.terminal import say
 
 COMMANDS = (
     "predict",
+    "scan",
     "crosscheck",
     "dataset",
     "evaluate",

@@ -6,5 +6,6 @@ A `Job` says how to judge a batch of rows. `judge_rows` runs it in memory, and `
 from .batches import Job, Progress, judge_rows
 from .predict import predict_job
 from .running import run_job
+from .scan import scan_job
 
-__all__ = ["Job", "Progress", "judge_rows", "predict_job", "run_job"]
+__all__ = ["Job", "Progress", "judge_rows", "predict_job", "run_job", "scan_job"]

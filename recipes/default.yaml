@@ -52,6 +52,27 @@ target:
   attribution_weight: 0.2
   checkpoint_every: 100
 
+# For `scan`. It depends on none of the other stages.
+tagging:
+  data:
+    - {corpus: tagged}  # four times over: nothing else has every part, or Chinese event words
+    - {corpus: tagged}
+    - {corpus: tagged}
+    - {corpus: tagged}
+    - {corpus: ecb}
+    - {corpus: polnear, limit: 160}
+    - {corpus: uds_ih2, limit: 550}
+    - {corpus: real_tagged, limit: 2300}
+    - {corpus: frames_tagged, limit: 3200}
+  validation:
+    - {corpus: tagged, split: validation}
+    - {corpus: ecb, split: validation, limit: 50}
+    - {corpus: polnear, split: validation, limit: 12}
+  epochs: 3
+  learning_rate: 1.3e-3
+  weight_decay: 0.05
+  checkpoint_every: 200
+
 calibration:
   - {corpus: real, split: validation, options: {batch: third}, limit: 400}
   - {corpus: rumours, split: validation, limit: 200}

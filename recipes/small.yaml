@@ -49,6 +49,27 @@ refinement:
   learning_rate: 3.0e-4
   spectral_learning_rate: 3.0e-3
 
+# For `scan`. It depends on none of the other stages.
+tagging:
+  size: 192
+  data:
+    - {corpus: tagged, options: {language: en}}
+    - {corpus: tagged, options: {language: en}}
+    - {corpus: tagged, options: {language: en}}
+    - {corpus: ecb}
+    - {corpus: polnear, limit: 150}
+    - {corpus: uds_ih2, limit: 550}
+    - {corpus: real_tagged, options: {language: en}, limit: 1400}
+    - {corpus: frames_tagged, options: {language: en}, limit: 1800}
+  validation:
+    - {corpus: tagged, split: validation, options: {language: en}}
+    - {corpus: ecb, split: validation, limit: 50}
+    - {corpus: polnear, split: validation, limit: 12}
+  epochs: 4
+  learning_rate: 1.5e-3
+  weight_decay: 0.05
+  checkpoint_every: 200
+
 calibration:
   - {corpus: real, split: validation, options: {language: en, batch: third, wording: text}, limit: 200}
   - {corpus: real, split: validation, options: {language: en, batch: third, wording: own}, limit: 200}

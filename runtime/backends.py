@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import HSANError
-from ..prediction_hsan import Predictor
+from ..scanning_hsan import Scanner
 from .folders import ADAPTER_WEIGHTS, WHOLE_WEIGHTS, is_adapter, read_config
 from .hardware import cpu_threads, has_gpu
 from .names import BACKENDS
@@ -26,7 +26,7 @@ class UnfitError(RuntimeError):
     """A back end runs, but does not keep this model's answers."""
 
 
-def open_backend(folder: Path, backend: str) -> Predictor:
+def open_backend(folder: Path, backend: str) -> Scanner:
     if backend not in BACKENDS:
         raise HSANError(f"unknown back end {backend!r}: expected one of {', '.join(BACKENDS)}")
     read_config(folder)  # a folder that holds no HSAN fails here
@@ -43,7 +43,7 @@ def open_backend(folder: Path, backend: str) -> Predictor:
     return _open_torch(folder, backend)
 
 
-def _open_fastest(folder: Path) -> Predictor:
+def _open_fastest(folder: Path) -> Scanner:
     """The first back end that works. A fault of the model itself, an HSANError, would stop them all."""
     for backend in ("cuda", "onnx-int8", "onnx") if has_gpu() else ("onnx-int8", "onnx"):
         try:
@@ -59,7 +59,7 @@ def _open_fastest(folder: Path) -> Predictor:
     return open_backend(folder, "torch")
 
 
-def _try_out(model: Predictor, backend: str) -> None:
+def _try_out(model: Scanner, backend: str) -> None:
     """A GPU that is too old for this build of torch, or too full, fails only when it gets real work."""
     if backend == "onnx-int8":  # it has answered the probes, when it was built
         if not (error := model.rounding_error) <= MAX_ROUNDING_ERROR:  # type: ignore[attr-defined]

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import HSANError
-from ..prediction_hsan import Predictor
+from ..scanning_hsan import Scanner
 from .backends import open_backend
 from .folders import find_model, model_type, reader_folder
 
@@ -23,7 +23,7 @@ def load(model: str | Path = "default", backend: str = "auto") -> Any:
     return load_trucidator(folder, backend)
 
 
-def load_trucidator(model: str | Path, backend: str, reader: Predictor | None = None) -> Any:
+def load_trucidator(model: str | Path, backend: str, reader: Scanner | None = None) -> Any:
     """Load a Trucidator. Give its `reader`, the model in `reader_folder`, if that is loaded already."""
     folder = find_model(model)
     if model_type(folder) != "trucidator":

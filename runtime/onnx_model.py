@@ -14,7 +14,7 @@ import onnxruntime
 
 from ..decoding_hsan import label_scores
 from ..errors import HSANError
-from ..prediction_hsan import Predictor
+from ..scanning_hsan import Scanner
 from .cache import cached
 from .folders import find_model, model_identity, portable_name
 from .hardware import cpu_threads
@@ -39,7 +39,7 @@ _R = TypeVar("_R")
 _worker = threading.local()
 
 
-class OnnxHSAN(Predictor):
+class OnnxHSAN(Scanner):
     """Runs each row alone, one to a thread: no work goes on padding, and no row depends on its batch.
 
     With `int8`, the backbone's linear maps are rounded, and a close call is judged again in float32.

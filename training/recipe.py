@@ -78,6 +78,15 @@ class TargetStage(HSANStage):
     lowercase: float = Field(0.0, ge=0, le=1)  # the share of rows to lower-case
 
 
+class TaggingStage(Stage):
+    """Trains a new tagger over the backbone's lower layers, which it leaves as they are."""
+
+    layer: PositiveInt = 6  # the backbone layer that it reads
+    size: int = Field(256, gt=0, multiple_of=4)
+    depth: PositiveInt = 3
+    bias: dict[Literal["CT+", "CT-", "PS+", "PS-", "Uu"], float] = {}  # added to label logits after training
+
+
 class Lora(Strict):
     rank: PositiveInt = 16
     alpha: PositiveInt = 32
@@ -103,6 +112,7 @@ class Recipe(BaseRecipe):
     source: HSANStage | None = None
     target: TargetStage
     refinement: TargetStage | None = None  # a second target stage, with its own data and schedule
+    tagging: TaggingStage | None = None  # for `scan`
     calibration: list[Data] | None = None  # by default, the target's validation rows; [] for none
 
     @property

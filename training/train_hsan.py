@@ -14,6 +14,7 @@ from .migration import starting_model
 from .outputs import check_output, write_report
 from .recipe import Recipe, check_config
 from .stages import calibrate, source_task, target_task
+from .tagging import drop_stale_tagger, train_tagger
 from .tuning import choose_trainable, merge_lora
 
 
@@ -28,6 +29,7 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         _, calibration = splits["target"]
         if recipe.calibration is not None:
             calibration = load_rows(recipe.calibration, recipe.data_dir, seed=0)
+        tagged = load_splits(recipe.tagging, recipe) if recipe.tagging else ([], [])
         model = starting_model(recipe, output_dir)
     for row in calibration:
         check_row(model.processor, row)
@@ -48,6 +50,10 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
     for name, stage in recipe.target_stages.items():
         choose_trainable(model, "target", recipe.tuning, stage.backbone_layers)
         history[name] = trainer.run(model, tasks[name], stage)
+    if recipe.tagging:
+        history["tagging"] = train_tagger(trainer, model, recipe.tagging, tagged)
+    else:
+        drop_stale_tagger(trainer, model)
     if calibration:
         calibrate(trainer, model, calibration)
 

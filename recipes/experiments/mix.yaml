@@ -1,5 +1,6 @@
 # The small model's recipe without its teacher, on a sample of each part of the data.
 extends: ../small.yaml
+tagging: null
 source:
   data: [{corpus: squad, split: validation, limit: 240}]
 target:
