@@ -76,7 +76,14 @@ def _with_meaning_column(shape: Shape) -> Shape:
     return columns
 
 
+def _write_report(path: Path, results: Iterable[Result], shape: Shape) -> None:
+    from .report import write_report
+
+    write_report(path, results, shape)
+
+
 RESULT_WRITERS: dict[str, Callable[[Path, Iterable[Result], Shape], None]] = {
     **{suffix: partial(_write_records, suffix) for suffix in WRITERS},
+    ".html": _write_report,
 }
 """Each sees every result once, in input order, whether it was judged in this run or an earlier one."""

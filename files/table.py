@@ -49,13 +49,15 @@ class Table:
         self._said: set[str] = set()
         self.guessed: dict[str, str] = {}
         """The columns taken for the event and the document under another name, in the rows read so far."""
+        self.names: Collection[str] = ()
+        """The columns of the row that was read last."""
 
     def __iter__(self) -> Iterator[Row | BadRow]:
         count, names = 0, None
         with naming(self._source):
             for count, raw in enumerate(self._read(), 1):
                 if not raw.error and raw.cells.keys() != names:  # in JSON, each row has its own
-                    names = raw.cells.keys()
+                    self.names = names = raw.cells.keys()
                     self._explain(names)
                 row = self._header.parse(raw, count)
                 if isinstance(row, BadRow) and NOT_VALID_TEXT in row.error:
