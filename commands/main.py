@@ -20,6 +20,7 @@ COMMANDS = (
     "export",
     "train",
     "publish",
+    "serve",
     "demo",
 )
 """Modules of this package. Each has a docstring, `add_arguments(parser)` and `run(args) -> int`.
@@ -34,6 +35,7 @@ EXTRAS = {
     "evaluate": ("evaluate", "matplotlib", "pydantic", "sklearn"),
     "factualusion": ("babel",),
     "train": ("accelerate", "peft"),
+    "serve": ("fastapi", "fastapi_offline", "starlette", "uvicorn"),
     "demo": ("gradio",),
 }
 """The modules that each extra brings."""

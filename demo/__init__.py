@@ -1,1 +1,1 @@
-"""The Gradio page and its HTTP API."""
+"""The HTTP server, and the Gradio page that can be mounted on it."""

@@ -1,79 +1,68 @@
-"""Serving the page, with everything of Gradio's that reaches other hosts switched off."""
+"""Running the server until it is told to stop."""
 
-import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
-from unittest.mock import patch
+import signal
+import socket
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 
-import gradio as gr
-from fastapi import Depends, HTTPException, Request
-from fastapi.middleware import Middleware
-from gradio_client.utils import is_file_obj_with_meta, is_http_url_like, traverse
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+import uvicorn
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
 
 from ..errors import HSANError
-from .actions import Actions
-from .page import build_page
-from .render import CSS
-from .service import MAX_UPLOAD_BYTES
+from ..files.terminal import say
+from .api import build_api
+from .service import Service
 
 
-@contextmanager
-def serving(model: Any, host: str | None = None, port: int | None = None) -> Iterator[gr.Blocks]:
-    """Serve in the background. With no `host`, that is on loopback, or where a Space says.
+def serve(
+    model: str = "default",
+    backend: str = "auto",
+    *,
+    host: str = "127.0.0.1",
+    ports: Sequence[int] = (8000,),
+    queue: int = 128,
+    page: bool = False,
+) -> None:
+    """Serve on the first free one of `ports`. SIGTERM or Ctrl+C ends it once all requests are answered."""
+    if page:
+        from .mounting import mounted  # a missing Gradio is reported before the model loads
 
-    Gradio serves whatever lies in its temporary folder, which all its apps share. This one gets its own,
-    which is removed afterwards.
-    """
-    with TemporaryDirectory(prefix="hsan-demo-") as name:
-        folder = Path(name).resolve()
-        with patch.dict(os.environ, GRADIO_TEMP_DIR=str(folder), GRADIO_ANALYTICS_ENABLED="False"):
-            page = build_page(Actions(model, folder))
-            try:
-                _launch(page, host, port)
-                yield page
-            finally:
-                page.close(verbose=False)
-
-
-def _launch(page: gr.Blocks, host: str | None, port: int | None) -> None:
-    try:
-        page.launch(
-            server_name=host,
-            server_port=port,
-            share=False,
-            css=CSS,
-            max_file_size=MAX_UPLOAD_BYTES,
-            app_kwargs={
-                "dependencies": [Depends(_refuse_remote_files)],
-                "middleware": [Middleware(RequestBodyLimitMiddleware, max_body_size=2 * MAX_UPLOAD_BYTES)],
-            },
-            footer_links=["api"],
-            enable_monitoring=False,
-            mcp_server=False,
-            run_history=False,
-            ssr_mode=False,
-            prevent_thread_lock=True,
-            quiet=True,
-        )
-    except OSError as error:
-        place = f"port {port}" if port else "any port"
-        raise HSANError(f"cannot listen on {place} of {host}: choose another --port or --host") from error
+    with ExitStack() as stack:
+        listener = stack.enter_context(_bind(host, ports))
+        service = Service.load(model, backend)
+        app = build_api(service, queue)
+        if page:
+            stack.enter_context(mounted(app, service))
+        else:
+            app.add_route("/", lambda request: RedirectResponse("docs"), include_in_schema=False)
+        _run(app, listener)
 
 
-async def _refuse_remote_files(request: Request) -> None:
-    """Gradio fetches a URL that is given in the place of a file, whatever its size."""
-    paths = [request.path_params.get("path_or_url")]
-    if not request.headers.get("content-type", "").startswith("multipart/"):
-        with suppress(ValueError):  # most requests have no JSON
-            traverse(
-                json.loads(await request.body()),
-                lambda file: paths.append(file["path"]),
-                is_file_obj_with_meta,
-            )
-    if any(map(is_http_url_like, paths)):
-        raise HTTPException(403, "the demo fetches nothing from other hosts: upload the file")
+def _bind(host: str, ports: Sequence[int]) -> socket.socket:
+    """Take a port without listening yet, so that clients are refused while the model loads."""
+    for port in ports:
+        try:
+            # asyncio turns Nagle's algorithm off only if the socket names its protocol.
+            *kind, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+            with ExitStack() as stack:
+                listener = stack.enter_context(socket.socket(*kind))  # type: ignore[arg-type]
+                if not hasattr(socket, "SO_EXCLUSIVEADDRUSE"):  # on Windows, this would share a busy port
+                    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                listener.bind(address)
+                stack.pop_all()
+                return listener
+        except (OSError, UnicodeError) as error:
+            cause = getattr(error, "strerror", None) or "that is no host name"
+    raise HSANError(f"cannot listen on port {ports[0]} of {host} ({cause}): choose another --port or --host")
+
+
+def _run(app: FastAPI, listener: socket.socket) -> None:
+    server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none"))
+    # Once it has stopped, uvicorn raises the signal again. By default that would skip our cleaning up.
+    signal.signal(signal.SIGTERM, server.handle_exit)
+    listener.listen()
+    host, port = listener.getsockname()[:2]
+    say(f"serving on http://{f'[{host}]' if ':' in host else host}:{port}/  (Ctrl+C stops it)")
+    with suppress(KeyboardInterrupt):
+        server.run([listener])

@@ -1,71 +1,133 @@
-"""What the page and the API ask of a model, within limits that keep one visitor from holding it for long."""
+"""What the API and the page ask of a model, within limits that keep one client from holding it for long."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, NamedTuple
 
 from ..errors import HSANError
-from ..files import BadRow, Record, Row, open_table, parse_rows
-from ..jobs import Job, judge_rows, predict_job
+from ..files import CROSSCHECK, PREDICTION, SCAN, BadRow, Result, Row, Rows, Shape, parse_rows
+from ..jobs import Job, Progress, judge_rows, predict_job
 from ..jobs.crosscheck import crosscheck_job
+from ..labels import LABELS
+from ..runtime.names import SHIPPED
+from .scheduler import Scheduler
 
-MAX_UPLOAD_BYTES = 10_000_000
+MB = 2**20  # as Gradio counts in its own messages
+MAX_BODY_BYTES = 20 * MB
+MAX_UPLOAD_BYTES = 10 * MB
 MAX_ROWS = 1_000
 MAX_CHARS = 5_000_000
 """Of all the documents in one request. A document counts once for each of its events."""
 
-Rows = list[Row | BadRow]
+_ABOUT = ("id", "source", "date", "title")
 
 
-def typed_rows(items: object, clusters: bool = False) -> Rows:
-    """Rows that were typed or sent as JSON, parsed as a file's would be."""
-    if not (isinstance(items, list) and all(isinstance(item, Mapping) for item in items)):
-        raise HSANError('expected a list of rows, each like {"event": "...", "document": "..."}')
-    return _within_limits(parse_rows(items, optional=_optional(clusters)))
+class Task(NamedTuple):
+    """The fields of a command's rows, and the shape of its records."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...]
+    shape: Shape
 
 
-def uploaded_rows(upload: str | None, clusters: bool = False) -> Rows:
-    if not (upload and Path(upload).is_file()):  # `open_table` would take anything else for a dataset
-        raise HSANError("upload a table first")
-    path = Path(upload)
-    try:
-        with open_table(path, optional=_optional(clusters)) as rows:
-            return _within_limits(rows)
-    except HSANError as error:
-        raise HSANError(str(error).replace(str(path), path.name)) from error
+TASKS = {
+    "predict": Task(("event", "document"), (*_ABOUT, "start", "end"), PREDICTION),
+    "scan": Task(("document",), _ABOUT, SCAN),
+    "crosscheck": Task(("event", "document"), (*_ABOUT, "cluster", "trusted"), CROSSCHECK),
+}
 
 
-def predict(model: Any, rows: Rows, read_all: bool = False) -> list[Record]:
-    """The records of `hsan predict`, by the same code."""
-    return _records(predict_job(lambda: model, read_all), rows)
+class TooLargeError(HSANError):
+    """A request is past one of the limits."""
 
 
-def crosscheck(model: Any, rows: Rows) -> list[Record]:
-    """The records of `hsan crosscheck`, by the same code."""
-    if not hasattr(model, "crosscheck"):
-        raise HSANError("this model cannot cross-check: start the demo with a Trucidator, or with no --model")
-    return _records(crosscheck_job(lambda: model), rows)
+class Service:
+    """Gives the records of the commands, by the same jobs. Any number of threads may call it."""
+
+    def __init__(self, name: str, reader: Any, load_trucidator: Callable[[], Any] | None = None) -> None:
+        """`load_trucidator` is called at the first cross-check, so that until then torch is not imported."""
+        self.name, self._reader = name, reader
+        self._trucidator, self._loading = cache(load_trucidator) if load_trucidator else None, Lock()
+        self._scheduler = Scheduler()
+
+    @classmethod
+    def load(cls, model: str, backend: str) -> "Service":
+        from ..runtime.folders import find_model, model_type, reader_folder
+        from ..runtime.loading import load, load_trucidator
+
+        model = "trucidator" if model == "default" else model  # which reads with the default model
+        folder = find_model(model)
+        name = "default" if model == "trucidator" else model
+        if model not in SHIPPED and Path(model).exists():
+            name = f"{folder.resolve().name}/"  # clients need not know the server's folders
+        if model_type(folder) != "trucidator":
+            return cls(name, load(folder, backend))
+        reader = load(reader_folder(folder), backend)
+        return cls(name, reader, partial(load_trucidator, folder, backend, reader=reader))
+
+    def predict(
+        self, rows: Rows, read_all: bool = False, progress: Progress = lambda done: None
+    ) -> list[Result]:
+        job = self._scheduler.shared(
+            predict_job(lambda: self._reader, read_all), _cost_of_reading if read_all else _cost_of_choosing
+        )
+        return list(judge_rows(job, within_limits(rows), progress))
+
+    def scan(
+        self, rows: Rows, labels: Sequence[str] = LABELS, progress: Progress = lambda done: None
+    ) -> list[Result]:
+        job = self._scheduler.shared(scan_job(lambda: self._reader, labels), _cost_of_reading)
+        return list(judge_rows(job, within_limits(rows), progress))
+
+    def crosscheck(self, rows: Rows, progress: Progress = lambda done: None) -> list[Result]:
+        if self._trucidator is None:
+            raise HSANError(
+                f"the model {self.name} cannot cross-check: serve the default model, or a Trucidator"
+            )
+        rows = within_limits(rows)
+        with self._loading:  # here, so that no lane waits for it
+            model = self._trucidator()
+        job = self._scheduler.shared(crosscheck_job(lambda: model), _cost_of_reading)
+        return list(judge_rows(job, rows, progress))
 
 
-def _records(job: Job, rows: Rows) -> list[Record]:
-    return [record for result in judge_rows(job, rows) for record in result.records]
+def scan_job(model: Callable[[], Any], labels: Sequence[str]) -> Job:
+    def judge(rows: Iterable[Row], progress: Progress) -> list[list[Any]]:
+        found = (model().scan(row.document) for row in rows)
+        return [[one for one in own if "error" in one or one["label"] in labels] for own in found]
+
+    return Job(judge, SCAN, f"scan labels={labels}", batch_rows=8)
 
 
-def _optional(clusters: bool) -> tuple[str, ...]:
-    return ("id", "cluster") if clusters else ("id",)
+def json_rows(items: object, task: str) -> Rows:
+    """Parse rows that were sent as JSON, as a file's would be."""
+    required, optional, _ = TASKS[task]
+    if not isinstance(items, list):
+        example = ", ".join(f'"{field}": "..."' for field in required)
+        raise HSANError(f"expected a list of rows, even for one: [{{{example}}}]")
+    return parse_rows(items, required=required, optional=optional)
 
 
-def _within_limits(rows: Iterable[Row | BadRow]) -> Rows:
-    kept: Rows = []
+def within_limits(rows: Iterable[Row | BadRow]) -> list[Row | BadRow]:
+    kept: list[Row | BadRow] = []
     chars = 0
     for row in rows:
         kept.append(row)
         chars += len(row.document) if isinstance(row, Row) else 0
         if len(kept) > MAX_ROWS or chars > MAX_CHARS:
-            raise HSANError(
-                f"the demo takes at most {MAX_ROWS:,} rows and {MAX_CHARS:,} characters at once. "
-                "For more, use the command line"
+            raise TooLargeError(
+                f"one request takes at most {MAX_ROWS:,} rows and {MAX_CHARS:,} characters, and a document "
+                "counts once for each event. Send it in parts, or use the command line"
             )
-    if not kept:
-        raise HSANError("there are no rows")
     return kept
+
+
+def _cost_of_choosing(rows: Sequence[Row]) -> float:
+    """One document is indexed, which is quick, and a passage is read for each event."""
+    return len(rows) + len(rows[0].document) // 20_000
+
+
+def _cost_of_reading(rows: Sequence[Row]) -> float:
+    return sum(1 + len(row.document) // 300 for row in rows)

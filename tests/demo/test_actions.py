@@ -1,71 +1,121 @@
-import html
-import random
 import re
 
+import openpyxl
 import pytest
 
-from hsan.demo import render, service
-from hsan.demo.actions import FORMATS, Actions
-from hsan.files import CROSSCHECK, read_records
+from hsan.demo.actions import DOWNLOADS, Actions
+from hsan.demo.service import MAX_CHARS, Service
+from hsan.demo.uploads import Layout, table_layout
+from hsan.errors import HSANError
+from hsan.files import read_records
 
-TABLE = "id,event,document\n=1+1,It rains,It rained.\nb,It rains,\nc,It rains,No rain fell.\n"
+TABLE = "id,event,document\n=1+1,It rained,It rained.\nb,It rained,\nc,It rained,It has not rained.\n"
 
 
 @pytest.fixture
-def actions(model, tmp_path):
-    return Actions(model, tmp_path)
+def actions(service, tmp_path):
+    return Actions(service, tmp_path)
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_highlighting_keeps_the_text_and_marks_exactly_the_evidence(seed):
-    rng = random.Random(seed)
-    document = "".join(rng.choices(["😀", "𠮷", "<mark>", "</div>", "&lt;", '"', " a", "\n"], k=60))
-    cuts = sorted(rng.sample(range(len(document)), 6))
-    spans = list(zip(cuts[::2], cuts[1::2], strict=True))
-    page = render.highlighted(
-        document, [{"start": a, "end": b, "score": 0.5} for a, b in rng.sample(spans, 3)]
+@pytest.fixture
+def upload(tmp_path):
+    def save(name, content):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        return str(tmp_path / name)
+
+    return save
+
+
+def test_a_table_comes_back_in_each_format(actions, upload):
+    page, paths = actions.show_files([upload("in.csv", TABLE)], "predict", "", Layout())
+    assert "1 input could not be judged" in page and len(paths) == len(DOWNLOADS)
+    for path in paths[1:]:
+        first, second, third = read_records(path)
+        assert (first["id"], first["label"], third["label"]) == ("=1+1", "CT+", "CT-")
+        assert "the document is blank" in second["error"]
+
+
+@pytest.mark.parametrize("task", ["predict", "scan", "crosscheck"])
+def test_documents_go_by_their_own_names(actions, upload, tmp_path, task):
+    files = [
+        upload("1/a.txt", "It rained."),
+        upload("2/a.txt", "It has not rained."),
+        upload("b.rtf", r"{\rtf1 x}"),
+    ]
+    page, paths = actions.show_files(files, task, "It rained\n", Layout())
+    assert [record["id"] for record in read_records(paths[3])] == ["a.txt", "a.txt (2)", "b.rtf"]
+    assert "b.rtf: this is RTF" in page and str(tmp_path) not in page
+
+
+def test_sheets_and_columns_are_offered(actions, tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes", "By"])
+    for name in ("May", "June"):
+        sheet = book.create_sheet(name)
+        for row in (["Weather"], ["What We Heard", "Body"], ["It rained", f"It rained in {name}."]):
+            sheet.append(row)
+    book.save(path := str(tmp_path / "in.xlsx"))
+    layout = table_layout(path)
+    assert layout == Layout(["Sheet", "May", "June"], "May", ["What We Heard", "Body"], {"document": "Body"})
+    with pytest.raises(HSANError, match="choose the column that holds the event"):
+        actions.show_files([path], "predict", "", layout)
+    chosen = Layout(sheet="June", chosen=layout.chosen | {"event": "What We Heard"})
+    assert "It rained in June." in actions.show_files([path], "predict", "", chosen)[0]
+    assert "It rained in May." in actions.show_files([path], "predict", "It rained", layout)[0]
+
+
+def test_the_fields_of_json_are_offered(upload):
+    assert table_layout(upload("in.jsonl", '{"Claim": "a", "Story": "b"}')) == Layout(
+        columns=["Claim", "Story"], chosen={"event": "Claim"}
     )
-    assert html.unescape(re.sub("<[^>]*>", "", page)) == document
-    marked = re.findall("<mark[^>]*>([^<]*)</mark>", page)
-    assert list(map(html.unescape, marked)) == [document[a:b] for a, b in spans]
 
 
-def test_a_long_stretch_without_evidence_is_cut_and_says_so():
-    page = render.highlighted("x" * 5000 + "Here.", [{"start": 5000, "end": 5005, "score": 1}])
-    assert "[4,200 characters not shown]" in page and ">Here.</mark>" in page
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        (
+            "photo.png",
+            b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)),
+            r"HTML, PDF or Word .* one table in CSV",
+        ),
+        ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(99), r"Save it as a plain \.xlsx"),
+        ("other.csv", "a,b\n1,2\n", "choose the column that holds the document"),
+        ("empty.csv", "", "empty.csv: "),
+    ],
+)
+def test_a_wrong_file_is_explained_without_flags_or_folders(actions, upload, tmp_path, name, content, cause):
+    with pytest.raises(HSANError, match=cause) as caught:
+        actions.show_files([upload(name, content)], "predict", "It rained", Layout())
+    assert not re.search(r"--\w", str(caught.value)) and str(tmp_path) not in str(caught.value)
 
 
-@pytest.mark.parametrize("suffix", FORMATS)
-def test_a_table_comes_back_in_each_format(actions, model, tmp_path, suffix):
-    (tmp_path / "in.csv").write_text(TABLE)
-    preview, path = actions.show_table(str(tmp_path / "in.csv"), "predict", suffix)
-    first, second, _ = read_records(path)
-    assert (first["id"], first["label"]) == ("=1+1", model.predict("It rains", "It rained.")["label"])
-    assert "the document is blank" in second["error"]
-    assert "2 of 3 rows were judged" in preview
+def test_only_a_file_counts_as_an_upload(actions, tmp_path):
+    for names in ([], [str(tmp_path / "gone.csv")], ["-"], [str(tmp_path)]):
+        with pytest.raises(HSANError, match="upload a table or some documents"):
+            actions.show_files(names, "scan", "", Layout())
 
 
-def test_a_table_is_crosschecked(actions, tmp_path):
-    (tmp_path / "in.csv").write_text(TABLE)
-    _, path = actions.show_table(str(tmp_path / "in.csv"), "crosscheck", "jsonl")
-    assert ["hallucination" in record for record in read_records(path, CROSSCHECK)] == [True, False, True]
+@pytest.mark.parametrize("rule", ["---", " ----- \r", "—", "—-", "***", "= = =", "___", "——"])
+def test_reports_are_parted_by_any_rule(actions, rule):
+    assert "2 reports on 1 event" in actions.show_cluster(
+        "It rained", f"It rained.\n{rule}\nIt rained - a lot.", False
+    )
 
 
-def test_only_a_file_counts_as_an_upload(actions, tmp_path, monkeypatch):
-    monkeypatch.setattr(service, "open_table", None)
-    for name in (None, "user/dataset", "-", str(tmp_path)):
-        assert actions.show_table(name, "predict", "csv") == (render.problem("upload a table first"), None)
-
-
-def test_a_bad_table_is_named_without_the_servers_folders(actions, tmp_path):
-    (tmp_path / "<b>.csv").write_text("a,b\n1,2\n")
-    message, path = actions.show_table(str(tmp_path / "<b>.csv"), "predict", "csv")
-    assert path is None and "&lt;b&gt;.csv: " in message and str(tmp_path) not in message
-
-
-def test_mistakes_are_explained(actions, tiny, tmp_path):
-    assert "Paste an article" in actions.show_article("It rained.", " \n", False)
-    assert "Name an event" in actions.show_cluster("It rains", "---")
-    assert "the event is too long" in actions.show_article("It rained.", "x" * 3000, False)
-    assert "at most" in actions.show_article("x" * service.MAX_CHARS, "one\ntwo", False)
-    assert "cannot cross-check" in Actions(tiny, tmp_path).show_cluster("It rains", "It rained.")
+def test_mistakes_are_explained_once(actions, model, tmp_path):
+    for show, arguments, cause in [
+        (actions.show_article, (" \n", "one\ntwo", False), "paste an article"),
+        (actions.show_article, ("It rained.", " \n", False), "at least one event"),
+        (actions.show_article, ("x" * MAX_CHARS, "one\ntwo", False), "at most"),
+        (actions.show_scan, (None,), "paste an article"),
+        (actions.show_cluster, ("It rained", "It rained.\n\nIt did not.", False), "reads as one report"),
+        (
+            Actions(Service("small", model), tmp_path).show_cluster,
+            ("x", "a\n---\nb", False),
+            "cannot cross-check",
+        ),
+    ]:
+        with pytest.raises(HSANError, match=cause):
+            show(*arguments)
+    assert "the event is too long" in actions.show_article("It rained.", "x" * 300, False)

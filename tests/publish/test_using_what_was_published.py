@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import httpx
 import pytest
 from gradio_client import Client
 
@@ -118,6 +119,8 @@ import runpy
 sys.argv[1:] = ["--port", "{port}", "--backend", "torch"]
 runpy.run_path("app.py", run_name="__main__")
 """
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
     with subprocess.Popen(
         [sys.executable, "-I", "-c", code], cwd=space, stderr=subprocess.PIPE, text=True
     ) as app:
@@ -126,7 +129,18 @@ runpy.run_path("app.py", run_name="__main__")
             assert any(said.append(line) or "serving" in line for line in app.stderr), said
             client = Client(f"http://127.0.0.1:{port}", analytics_enabled=False, token=False, verbose=False)
             record = client.predict(**PAIR, api_name="/predict")
+            shown = client.predict(PAIR["document"], PAIR["event"], False, api_name="/show_article")
+            assert "<mark" in shown  # the templates came with the wheel
             client.close()
+            with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120) as plain:
+                assert plain.post("/predict", json=[PAIR]).json() == [record]
+                assert "hallucination" in plain.post("/crosscheck", json=[PAIR]).json()[0]
+                page = plain.get("/").text
+                assert "window.hsan" in page and "This page runs the model" in page
+                assert plain.get("/docs").status_code == 200
+            app.terminate()
+            assert app.wait(60) == 0
         finally:
             app.kill()
+    assert list(scratch.glob("hsan-*")) == []
     assert record["scores"] == pytest.approx(tiny.predict(**PAIR)["scores"], abs=1e-5)
