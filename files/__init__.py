@@ -18,7 +18,17 @@ from .inputs import Pairs, Rows, as_events, open_rows, read_events
 from .records import check_output, read_records, write_records
 from .results import Result, keep_columns, write_results
 from .rows import BadRow, Columns, Row
-from .shapes import CROSSCHECK, EVIDENCE, PREDICTION, SCAN, SCORES, Shape, as_columns, with_record_features
+from .shapes import (
+    CROSSCHECK,
+    EVIDENCE,
+    PREDICTION,
+    SCAN,
+    SCORES,
+    Shape,
+    arrow_schema,
+    as_columns,
+    with_record_features,
+)
 from .table import ReadOptions, open_table, parse_rows, read_table
 from .text import read_text
 
@@ -40,6 +50,7 @@ __all__ = [
     "Rows",
     "SeveralSheetsError",
     "Shape",
+    "arrow_schema",
     "as_columns",
     "as_events",
     "check_output",

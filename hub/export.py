@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tomllib
 from pathlib import Path
 
 from huggingface_hub import ModelCard, ModelCardData
@@ -61,11 +62,21 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
             model.save_pretrained(draft)
         for path in (PACKAGE / f"{module}.py", *get_relative_import_files(PACKAGE / f"{module}.py")):
             shutil.copy(path, draft)
+        shutil.copy(Path(__file__).with_name("handler.py"), draft)
+        (draft / "requirements.txt").write_text(_endpoint_requirements())
         _card(source, type(model).__name__, backbone, list(hsan.config.languages)).save(draft / "README.md")
         if onnx:
             graph = draft / (READER if nested else "") / "onnx"
             graph.mkdir()
             export_model(hsan, graph / "model.onnx")
+
+
+def _endpoint_requirements() -> str:
+    """The versions that the remote code needs. An endpoint's own may be older."""
+    needed = tomllib.loads((PACKAGE / "pyproject.toml").read_text(encoding="utf-8"))["project"][
+        "dependencies"
+    ]
+    return "".join(f"{line}\n" for line in needed if re.match(r"(torch|transformers)\W", line))
 
 
 def shipped_card(name: str) -> ModelCard:

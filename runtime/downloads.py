@@ -45,9 +45,10 @@ def _backbone_snapshot(name: str, weights: str, offline: bool) -> Path | None:
         if offline:
             return None
         raise
-    has_weights = any(path.exists() for path in folder.glob(weights))
-    has_words = any(path.exists() for pattern in _VOCABULARIES for path in folder.glob(pattern))
-    return folder if has_weights and has_words else None
+    # A download that was cut short lacks some. Without a tokenizer's settings, only a lookup can tell.
+    needed = [[weights], _VOCABULARIES, *([["tokenizer_config.json"]] if offline else [])]
+    found = (any(path.exists() for pattern in either for path in folder.glob(pattern)) for either in needed)
+    return folder if all(found) else None
 
 
 def find_hub_config(name: str) -> Path:

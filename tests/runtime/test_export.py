@@ -17,7 +17,11 @@ import json, sys
 sys.modules["hsan"] = sys.modules["peft"] = sys.modules["datasets"] = None
 from transformers import AutoModel, pipeline
 one, many, rows = sys.argv[1], sys.argv[2], json.loads(sys.argv[3])
+sys.path.insert(0, one)
+from handler import EndpointHandler
 print(json.dumps([
+    EndpointHandler(one)({"inputs": rows[:1], "parameters": {"read_all": False}})[0],
+    EndpointHandler(many)({"inputs": rows}),
     AutoModel.from_pretrained(one, trust_remote_code=True).predict(**rows[0]),
     pipeline("event-factuality", model=one, trust_remote_code=True)(rows[0]),
     AutoModel.from_pretrained(many, trust_remote_code=True).crosscheck(rows),
@@ -40,11 +44,9 @@ def test_exports_load_offline_without_hsan(tiny, tiny_folder, trucidator_folder,
     )
     assert done.returncode == 0, done.stderr
     expected = tiny.predict(**PAIR)
-    assert json.loads(done.stdout) == [
-        expected,
-        expected,
-        hsan.load(trucidator_folder, "torch").crosscheck(ROWS),
-    ]
+    checked = hsan.load(trucidator_folder, "torch").crosscheck(ROWS)
+    assert json.loads(done.stdout) == [expected, checked, expected, expected, checked]
+    assert "transformers>=" in (one / "requirements.txt").read_text()
 
     batch = dict(tiny.processor(PAIR["event"], [PAIR["document"], "It reopened."], return_tensors="np"))
     (logits,) = onnxruntime.InferenceSession(one / "onnx/model.onnx").run(["logits"], batch)
