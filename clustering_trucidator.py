@@ -12,7 +12,6 @@ from .graphs_trucidator import DocumentGraph
 from .labels import LABELS, OPPOSITE
 from .prediction_hsan import Predictor
 from .records import Record
-from .text_chooser import Chooser
 from .text_duplicates import group_by_shared_key
 from .text_sentences import tidy
 
@@ -99,7 +98,7 @@ def _align(articles: list[Article], reader: Predictor) -> list[list[Article]]:
     wording = {key: min(article.stated["event"] for article in group) for key, group in by_event.items()}
     counts = Counter({key: len(group) for key, group in by_event.items()})
     negative = dict(
-        zip(by_event, Chooser.shipped().index_sentences(list(by_event)).doubts > 0.5, strict=True)
+        zip(by_event, reader.processor.chooser.index_sentences(list(by_event)).doubts > 0.5, strict=True)
     )
     left = sorted(by_event, key=lambda key: (negative[key], -counts[key], len(key), key))
 

@@ -29,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--events", metavar="FILE", help="a watch-list: an event on each line, or a table")
     add_input_arguments(parser, "a table or a dataset; with --event or --events, also documents and folders")
     add_model_arguments(parser)
-    parser.add_argument(
-        "--read-all", action="store_true", help="read the whole document before answering Uu"
-    )
+    parser.add_argument("--read-all", action="store_true", help="read the whole document before answering Uu")
     add_table_arguments(parser, ("id", "event", "document", "start", "end", "source", "date"))
 
 

@@ -26,7 +26,8 @@ def run_example(library, adapter, folder, before="", after="", **variables):
     blocks = re.findall(r"```python\n(.*?)```", (PACKAGE / "docs/performance.md").read_text(), re.DOTALL)
     (code,) = [block for block in blocks if f"import {library}" in block]
     (folder / "example.py").write_text(before + code.replace('"small"', repr(str(adapter))) + after)
-    pq.write_table(pa.Table.from_pylist(ROWS), folder / "pairs.parquet")
+    if not (folder / "pairs.parquet").exists():  # datasets knows a file by its time
+        pq.write_table(pa.Table.from_pylist(ROWS), folder / "pairs.parquet")
     done = subprocess.run(
         [sys.executable, "example.py"],
         cwd=folder,
