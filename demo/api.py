@@ -61,9 +61,7 @@ def build_api(service: Service, places: int) -> FastAPI:
     @app.post("/predict", **describe("predict"))
     async def predict(
         request: Request,
-        read_all: Annotated[
-            bool, Query(description="Read every passage, not only those on the event.")
-        ] = False,
+        read_all: Annotated[bool, Query(description="Read the whole document before answering Uu.")] = False,
     ) -> Response:
         """Say whether each document states its event as fact, denies it or hedges it."""
         return await answer(request, "predict", service.predict, read_all=read_all)

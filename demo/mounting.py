@@ -33,7 +33,6 @@ def mounted(app: FastAPI, service: Service) -> Iterator[None]:
             build_page(Actions(service, folder)),
             "/",
             head=HEAD,
-            theme=gr.themes.Default(font=[gr.themes.LocalFont("IBM Plex Sans"), "sans-serif"]),
             max_file_size=MAX_UPLOAD_BYTES,
             app_kwargs={
                 "dependencies": [Depends(_refuse_remote_files)],

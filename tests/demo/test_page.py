@@ -138,7 +138,7 @@ def test_the_page_and_its_refusal_name_the_same_limit(page, tmp_path):
     with page.expect_file_chooser() as chooser:
         press(page, "Open a file")
     chooser.value.set_files(tmp_path / "large.txt")
-    expect(page.locator(".toast-body")).to_contain_text("10 MB")
+    expect(page.locator(".toast-body")).to_contain_text("size of 10.0 Mb")
 
 
 def test_the_leaderboard_names_a_winner_and_fits_a_phone(page):
