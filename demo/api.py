@@ -42,7 +42,7 @@ def build_api(service: Service, places: int) -> FastAPI:
         request: Request, task: str, judge: Callable[..., list[Result]], **options: Any
     ) -> Response:
         async with admission.body(request) as body:
-            hung_up = asyncio.create_task(request.receive())  # nothing else can follow the body
+            hung_up = asyncio.ensure_future(request.receive())  # nothing else can follow the body
 
             def progress(done: float) -> None:
                 if hung_up.done():

@@ -8,7 +8,7 @@ from each waiting request in turn, so a large table does not stand in front of a
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future, wait
 from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from threading import Condition, Thread
@@ -21,6 +21,7 @@ Cost = Callable[[Sequence[Row]], float]
 
 BATCH_COST = 32
 _LANE_LIMITS = (BATCH_COST, 20 * BATCH_COST)  # the last lane takes the rest
+_POLL_SECONDS = 0.25
 
 
 @dataclass
@@ -28,36 +29,39 @@ class _Piece:
     job: Job
     rows: list[Row]
     cost: float
+    alone: bool
     answer: Future[list[list[Record]]] = field(default_factory=Future)
+    wanted: bool = True
 
     def joins(self, other: "_Piece") -> bool:
-        """Rows that are judged as a group must never meet another request's."""
-        return self.job.group is None and self.job.settings == other.job.settings
+        return not self.alone and self.job.settings == other.job.settings
 
 
 class Scheduler:
     def __init__(self) -> None:
         self._lanes = [_Lane() for _ in range(len(_LANE_LIMITS) + 1)]
 
-    def shared(self, job: Job, cost: Cost) -> Job:
+    def shared(self, job: Job, cost: Cost, *, alone: bool = False) -> Job:
         """Return a job with the same records, which any number of threads may run at once.
 
-        To give up, raise from `progress`: pieces that have not started are dropped.
+        `alone` is for a job whose rows bear on each other: its batches are neither cut nor shared. To give
+        up, raise from `progress`. A piece that has started then stops when it next reports its own.
         """
 
         def judge(rows: Iterable[Row], progress: Progress) -> list[list[Record]]:
-            parts = [rows] if job.group else (same for _, same in groupby(rows, lambda row: row.document))
-            pieces = [_Piece(job, part, cost(part)) for part in map(list, parts)]
+            parts = [rows] if alone else (same for _, same in groupby(rows, lambda row: row.document))
+            pieces = [_Piece(job, part, cost(part), alone) for part in map(list, parts)]
             for number, lane in enumerate(self._lanes):
                 lane.add(deque(piece for piece in pieces if bisect_left(_LANE_LIMITS, piece.cost) == number))
             records: list[list[Record]] = []
             try:
                 for piece in pieces:
+                    while wait([piece.answer], _POLL_SECONDS).not_done:
+                        progress(len(records))
                     records += piece.answer.result()
-                    progress(len(records))
             finally:
                 for piece in pieces:
-                    piece.answer.cancel()
+                    piece.wanted = False
             return records
 
         return replace(job, judge=judge)
@@ -77,7 +81,7 @@ class _Lane:
 
     def _work(self) -> None:
         while True:
-            _judge([piece for piece in self._next_batch() if piece.answer.set_running_or_notify_cancel()])
+            _judge(self._next_batch())
 
     def _next_batch(self) -> list[_Piece]:
         with self._changed:
@@ -99,11 +103,15 @@ class _Lane:
 
 
 def _judge(batch: list[_Piece]) -> None:
-    if not batch:
+    def progress(done: float) -> None:
+        if not any(piece.wanted for piece in batch):
+            raise CancelledError
+
+    if not (batch := [piece for piece in batch if piece.wanted]):
         return
     try:
         rows = [row for piece in batch for row in piece.rows]
-        records = iter(list(batch[0].job.judge(rows, lambda done: None)))
+        records = iter(list(batch[0].job.judge(rows, progress)))
     except Exception as error:
         if len(batch) == 1:
             batch[0].answer.set_exception(error)

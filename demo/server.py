@@ -46,7 +46,7 @@ def _bind(host: str, ports: Sequence[int]) -> socket.socket:
             # asyncio turns Nagle's algorithm off only if the socket names its protocol.
             *kind, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
             with ExitStack() as stack:
-                listener = stack.enter_context(socket.socket(*kind))  # type: ignore[arg-type]
+                listener = stack.enter_context(socket.socket(*kind))
                 if not hasattr(socket, "SO_EXCLUSIVEADDRUSE"):  # on Windows, this would share a busy port
                     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
                 listener.bind(address)

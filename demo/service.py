@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from ..errors import HSANError
 from ..files import CROSSCHECK, PREDICTION, SCAN, BadRow, Result, Row, Rows, Shape, parse_rows
-from ..jobs import Job, Progress, judge_rows, predict_job
+from ..jobs import Progress, judge_rows, predict_job, scan_job
 from ..jobs.crosscheck import crosscheck_job
 from ..labels import LABELS
 from ..runtime.names import SHIPPED
@@ -89,16 +89,8 @@ class Service:
         rows = within_limits(rows)
         with self._loading:  # here, so that no lane waits for it
             model = self._trucidator()
-        job = self._scheduler.shared(crosscheck_job(lambda: model), _cost_of_reading)
+        job = self._scheduler.shared(crosscheck_job(lambda: model), _cost_of_reading, alone=True)
         return list(judge_rows(job, rows, progress))
-
-
-def scan_job(model: Callable[[], Any], labels: Sequence[str]) -> Job:
-    def judge(rows: Iterable[Row], progress: Progress) -> list[list[Any]]:
-        found = (model().scan(row.document) for row in rows)
-        return [[one for one in own if "error" in one or one["label"] in labels] for own in found]
-
-    return Job(judge, SCAN, f"scan labels={labels}", batch_rows=8)
 
 
 def json_rows(items: object, task: str) -> Rows:

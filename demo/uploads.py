@@ -49,7 +49,7 @@ def table_layout(upload: str, sheet: str | None = None) -> Layout:
     """Without a `sheet`, take the one that has most of our columns."""
     with _reading([upload]):
         sheets = _sheets(upload)
-        tried = [sheet] if sheet else sheets[:_SHEETS_TRIED] or [None]
+        tried = [sheet] if sheet or not sheets else sheets[:_SHEETS_TRIED]
         layouts = []
         for name in tried:
             columns = _columns(upload, name)

@@ -16,21 +16,29 @@ class Bench:
         self.batches, self.holding, self.released, self.queued = [], Event(), Event(), Event()
         self.scheduler, self.threads = Scheduler(), ThreadPoolExecutor(20)
         add = _Lane.add
-        monkeypatch.setattr(
-            _Lane, "add", lambda lane, new: (any(new), add(lane, new))[0] and self.queued.set()
-        )
+
+        def add_and_tell(lane, pieces):
+            count = len(pieces)
+            add(lane, pieces)
+            if count:
+                self.queued.set()
+
+        monkeypatch.setattr(_Lane, "add", add_and_tell)
 
     def judge(self, rows, progress):
         self.batches.append(documents := [row.document for row in rows])
         if "hold" in documents:
             self.holding.set()
-            self.released.wait()
+            while not self.released.wait(0.01):
+                progress(0)
         if "fail" in documents:
             raise RuntimeError("failed")
         return [[{"event": document}] for document in documents]
 
-    def send(self, *documents, cost=1, progress=lambda done: None, **settings):
-        job = self.scheduler.shared(Job(self.judge, PREDICTION, **settings), lambda rows: cost * len(rows))
+    def send(self, *documents, cost=1, progress=lambda done: None, alone=False, settings=""):
+        job = self.scheduler.shared(
+            Job(self.judge, PREDICTION, settings), lambda rows: cost * len(rows), alone=alone
+        )
         rows = [Row(n, "", document=document) for n, document in enumerate(documents)]
         self.queued.clear()
         answer = self.threads.submit(lambda: [own[0]["event"] for _, own in judge_rows(job, rows, progress)])
@@ -68,7 +76,7 @@ def test_short_and_middling_requests_pass_a_long_one(bench):
 
 def test_other_settings_and_groups_are_never_mixed(bench):
     bench.hold()
-    together = {"group": lambda row: None}
+    together = {"alone": True}
     answers = [bench.send("a"), bench.send("b", settings="all"), bench.send("c")]
     answers += [bench.send("d", "e", settings="x", **together), bench.send("f", settings="x", **together)]
     bench.released.set()
@@ -83,12 +91,15 @@ def test_a_failure_spoils_only_its_own_request(bench):
     assert (before.result(), str(failing.exception()), after.result()) == (["a"], "failed", ["b"])
 
 
-def test_a_request_that_gives_up_is_not_finished(bench):
-    answer = bench.send("a", "hold", "never", cost=BATCH_COST, progress=lambda done: bench.holding.wait() / 0)
-    assert isinstance(answer.exception(), ZeroDivisionError)
-    bench.released.set()
-    bench.send("next").result()
-    assert bench.batches == [["a"], ["hold"], ["next"]]
+def test_a_request_that_gives_up_frees_its_lane(bench):
+    def give_up(done):
+        if bench.holding.is_set():
+            raise ConnectionError
+
+    answer = bench.send("hold", "never", cost=BATCH_COST, progress=give_up)
+    assert isinstance(answer.exception(), ConnectionError)
+    assert bench.send("next").result(60) == ["next"]
+    assert bench.batches == [["hold"], ["next"]]
 
 
 def test_every_request_gets_its_own_records_in_order(bench):
