@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Sequence
+from functools import partial
 from itertools import accumulate
 
 from ..dataset_scripts.features import CorpusRow
@@ -30,10 +31,8 @@ def long_document_costs(model: Predictor, rows: Sequence[CorpusRow]) -> tuple[fl
     document = "\n\n".join(row["document"] for row in inside)
 
     def cost(chosen: Sequence[CorpusRow]) -> float:
-        return statistics.mean(
-            seconds(lambda row=row: model.predict(row["event"], *unseen([document])))  # type: ignore[misc]
-            for row in chosen
-        )
+        calls = (partial(model.predict, row["event"], unseen([document])[0]) for row in chosen)
+        return statistics.mean(map(seconds, calls))
 
     cost(inside[:1])  # a lone row opens sessions of its own
     return cost(rows[-_LONG_EVENTS:]), cost(inside[:: len(inside) // _LONG_EVENTS][:_LONG_EVENTS])

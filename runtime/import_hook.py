@@ -30,7 +30,8 @@ class _Hook(threading.local):
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> Any:
         if name != "transformers" and not name.startswith("hsan."):
             return None
-        specs = (finder.find_spec(name, path, target) for finder in sys.meta_path if finder is not self)
+        others = (other for other in sys.meta_path if not isinstance(other, _Hook))
+        specs = (other.find_spec(name, path, target) for other in others if hasattr(other, "find_spec"))
         spec: ModuleSpec | None = next(filter(None, specs), None)
         if spec and spec.loader:
             loader = spec.loader = copy.copy(spec.loader)  # the original may serve other modules

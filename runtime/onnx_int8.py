@@ -66,7 +66,7 @@ def quantise(graph: Graph, channels: Tensors) -> Graph:
             product = _table_product(rounded, states, seen, graph.weights[cut.input[0]], cut.input[1:])
             rounded.add("Identity", product, output=output)
             continue
-        bias = np.float32(0)
+        bias: Any = np.float32(0)
         match readers[output]:
             case [reader] if reader.op_type == "Add" and (names := graph.weights.keys() & reader.input):
                 output, bias = reader.output[0], graph.weights[names.pop()]

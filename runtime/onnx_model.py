@@ -29,6 +29,7 @@ CLOSE_CALL = 5
 """Two labels whose logits are within this many rounding errors of each other may have changed places."""
 
 _LEAST_ERROR = 0.02  # a dozen probes can be lucky
+_MAX_ROW_THREADS = 8  # one row's matrices are too small to share among more
 _PROBES = Path(__file__).with_name("probes.json")
 _TAGS = ("word_logits", "label_logits", "pointer_logits", "vectors")
 _PADDING = -1e4  # as a logit, it is never chosen
@@ -79,7 +80,7 @@ class OnnxHSAN(Scanner):
         return {name: _stack([row[name] for row in rows]) for name in _TAGS}
 
     def map(self, work: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
-        """Do `work` on each item, one to a thread. A single item has all the threads to itself."""
+        """Do `work` on each item, one to a thread. A single item may use several."""
         items = list(items)
         if len(items) < 2 or self._free_threads == 1:
             return [work(item) for item in items]
@@ -91,7 +92,7 @@ class OnnxHSAN(Scanner):
 
     @property
     def _free_threads(self) -> int:
-        return 1 if hasattr(_worker, "busy") else self.threads
+        return 1 if hasattr(_worker, "busy") else min(self.threads, _MAX_ROW_THREADS)
 
     def _judge(self, row: Tensors) -> Tensors:
         row = self.source.embed(row)
@@ -112,7 +113,7 @@ class OnnxHSAN(Scanner):
     def _quantise(self, draft: Path) -> None:
         """Round the backbone, a part at a time, and see what that does to the answers on this CPU."""
         logger.warning("hsan: preparing the model for this machine. This is done once")
-        encodings = [self.processor.encode_pair(*pair) for pair in json.loads(_PROBES.read_bytes())]
+        encodings = [self.source.processor.encode_pair(*pair) for pair in json.loads(_PROBES.read_bytes())]
         exact = rounded = [self.source.embed(self.processor.collate([encoding])) for encoding in encodings]
         for place, build in enumerate(self.source.backbone):
             graph = build()

@@ -17,7 +17,7 @@ from ..encoding_hsan import Encoding, InputEncoder
 from ..errors import HSANError
 from ..text_chooser import Chooser
 from .cache import cached
-from .digests import check_tokenizer, check_weights, weights_digest
+from .digests import check_tokenizer, weights_digest
 from .folders import ADAPTER_WEIGHTS, LORA, WHOLE_WEIGHTS, is_adapter, read_config
 from .lora import Lora
 from .onnx_deberta import deberta_graph, is_deberta_v3
@@ -80,9 +80,10 @@ class OnnxSource:
 
         lora = Lora(folder / LORA)
         usual = is_deberta_v3(self.config.encoder_config) and _EMBEDDINGS in weights
-        if usual and (tokenizer := _deberta_tokenizer(base)):
+        # A file may hold weights that the backbone never loads. Only torch can tell that from a change.
+        same = not is_adapter(folder) or self.config.backbone_digest in (None, found)
+        if usual and same and (tokenizer := _deberta_tokenizer(base)):
             if is_adapter(folder):
-                check_weights(self.config, found)
                 check_tokenizer(self.config, tokenizer)
             self.processor = PlainEncoder(tokenizer, "[SEP]", self.config)
             self._write_deberta(weights, lora)
@@ -108,11 +109,11 @@ class OnnxSource:
 
     def _export_backbone(self) -> None:
         def export(draft: Path) -> None:
-            logger.warning("hsan: exporting this model's backbone to ONNX. This is done once")
             from .storage import load_model
             from .torch_export import export_backbone
 
-            model = load_model(self.folder)
+            model: Any = load_model(self.folder)
+            logger.warning("hsan: exporting this model's backbone to ONNX. This is done once")
             export_backbone(model).save(draft / "backbone.onnx")
             if model.tagger is not None:
                 export_backbone(model, lower=True).save(draft / "lower.onnx")
@@ -161,7 +162,7 @@ def _deberta_tokenizer(folder: Path) -> tokenizers.Tokenizer | None:
     if not (folder / "tokenizer.json").exists():
         return None
     tokenizer = _read_tokenizer(folder)
-    steps = tokenizer.normalizer if isinstance(tokenizer.normalizer, normalizers.Sequence) else []
+    steps: Any = tokenizer.normalizer if isinstance(tokenizer.normalizer, normalizers.Sequence) else []
     match [type(step).__name__ for step in steps]:
         case [
             "Strip",

@@ -27,7 +27,7 @@ def test_list(capsys):
 
 
 def test_listing_imports_nothing_heavy(tmp_path):
-    code = "import sys, hsan_launcher; hsan_launcher.main(); print({'datasets', 'torch'} & set(sys.modules))"
+    code = "import sys, hsan.commands.main as m; m.main(); print({'datasets', 'torch'} & set(sys.modules))"
     output = subprocess.check_output(
         [sys.executable, "-c", code, "dataset", "--list"], cwd=tmp_path, text=True
     )

@@ -61,7 +61,7 @@ def judge(event, document):
 
 
 if __name__ == "__main__":
-    from hsan_launcher import main
+    from hsan.commands.main import main
 
     sys.modules["hsan.runtime.loading"] = StandIn().as_module()
     sys.exit(main())

@@ -139,7 +139,7 @@ def test_a_closed_pipe_ends_quietly(start, write_pairs):
 
 
 def test_help_imports_nothing_heavy():
-    script = "from hsan_launcher import main; main()"
+    script = "from hsan.commands.main import main; main()"
     result = subprocess.run(
         [sys.executable, "-X", "importtime", "-c", script, "--help"], capture_output=True, text=True
     )

@@ -190,6 +190,12 @@ def test_mistakes_are_named(adapter, model, backend, message):
         hsan.load(model or adapter, backend)
 
 
+def test_a_backbone_with_a_weight_that_it_never_uses_still_loads(own_copy, reference, tmp_path):
+    path, unused = tmp_path / "backbone/model.safetensors", "deberta.embeddings.position_embeddings.weight"
+    save_file(load_file(path) | {unused: torch.ones(512, 384)}, path)
+    np.testing.assert_allclose(scores(hsan.load(own_copy, "onnx")), scores(reference), atol=1e-4)
+
+
 def swap_two_words(path):
     tokenizer = json.loads(path.read_bytes())
     vocabulary = tokenizer["model"]["vocab"]
