@@ -93,6 +93,11 @@ class InputEncoder:
     def _event_sizes(self) -> TextCache[tuple[int, int]]:
         return TextCache()
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The same before and after use, as `datasets` knows a model by its pickle."""
+        state = {name: value for name, value in vars(self).items() if not isinstance(value, TextCache)}
+        return state | {"chooser": self.chooser}
+
     def count_tokens(self, text: str) -> int:
         return len(self.tokenize(text, special=False))
 

@@ -220,6 +220,10 @@ class HSANModel(PreTrainedModel, Scanner):
         self.train(was_training)
         return {name: values.cpu().numpy() for name, values in tags._asdict().items()}
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The same before and after a scan, as `datasets` knows a model by its pickle."""
+        return {name: value for name, value in super().__getstate__().items() if name != "_tagger_problem"}
+
     @classmethod
     def from_pretrained(cls, name_or_path: str | Path, *args: Any, **kwargs: Any) -> Any:
         """Load the model, with its processor if it was saved with one. `predict` needs that."""

@@ -126,6 +126,7 @@ def test_a_session_keeps_its_own_weights(adapter):
 def test_a_model_pickles_with_one_fingerprint(own_copy, backend):
     model = hsan.load(own_copy, backend)
     fingerprint, expected = Hasher.hash(model), scores(model)
+    model.scan(DOCUMENTS[0])
     assert Hasher.hash(model) == Hasher.hash(hsan.load(own_copy, backend)) == fingerprint
     assert (scores(pickle.loads(pickle.dumps(model))) == expected).all()
 
