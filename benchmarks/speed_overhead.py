@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..runtime.onnx_model import OnnxHSAN
+from ..runtime.onnx_model import OnnxHSAN, run_layers
 from ..runtime.tensors import Tensors
 from .timing import seconds, unseen
 
@@ -30,9 +30,7 @@ def overhead(folder: Path, events: list[str], documents: list[str]) -> tuple[flo
     rows = list(model.rows)
 
     def backbone(row: Tensors) -> None:
-        row = model.source.embed(row)
-        for part in model.backbone:
-            row = part(row)
+        run_layers(model.backbone, model.source.embed(row))
 
     ratio = statistics.median(
         seconds(lambda: model.predict(unseen(events), unseen(documents)))

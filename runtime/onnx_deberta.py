@@ -35,16 +35,16 @@ def is_deberta_v3(encoder: Any) -> bool:
     )
 
 
-def deberta_graph(config: Any, weights: Weights, layers: range, source: str, target: str) -> Graph:
-    """The graph of these layers, from the value named `source` to `target`. Layer 0 takes word embeddings."""
+def deberta_graph(config: Any, weights: Weights, layers: range) -> Graph:
+    """The graph of these layers, from "input" to "states". Layer 0 takes word embeddings."""
     writer = _Writer(config, weights)
-    states = writer.graph.add_input(source, [1, "token", config.encoder_config.hidden_size])
+    states = writer.graph.add_input("input", [1, "token", config.encoder_config.hidden_size])
     writer.measure(states)
-    if layers.start == 0 and layers:
+    if layers.start == 0:
         states = writer.normalise("embeddings", states)
     for layer in layers:
         states = writer.layer(f"encoder.layer.{layer}", states)
-    writer.graph.add_output(target, states)
+    writer.graph.add_output("states", states)
     return writer.graph
 
 

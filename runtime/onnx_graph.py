@@ -13,7 +13,7 @@ import onnxruntime
 from onnx import helper, numpy_helper
 from safetensors.numpy import save_file
 
-from .tensors import Tensors, map_tensors
+from .tensors import Tensors, map_tensors, release
 
 OPSET = 20
 CONTRIB = "com.microsoft"
@@ -91,9 +91,11 @@ class Graph:
         options.intra_op_num_threads, options.log_severity_level = threads, 3
         options.enable_mem_pattern = False  # it plans per input shape, and lengths vary
         options.add_session_config_entry("session.force_spinning_stop", "1")  # the next part needs the cores
-        return onnxruntime.InferenceSession(
+        session = onnxruntime.InferenceSession(
             model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0
         )
+        release(self.weights.values())
+        return session
 
 
 class Part:

@@ -66,7 +66,8 @@ class OnnxHSAN(Scanner):
                 Part(Graph.load(entry / f"{place}.onnx").copy) for place in range(len(self.exact))
             ]
             self.rounding_error = json.loads((entry / "rounding_error.json").read_bytes())
-        self.lower = Part(self.source.lower) if self.source.lower else self.backbone[0]
+        lower = self.source.lower
+        self.lower = self.backbone[:lower] if isinstance(lower, int) else [Part(lower)]
 
     def run(self, batch: Tensors, outputs: Sequence[str]) -> Tensors:
         rows = self.map(self._judge, _unpadded(batch))
@@ -74,7 +75,7 @@ class OnnxHSAN(Scanner):
 
     def run_tagger(self, batch: Tensors) -> Tensors:
         def tag(row: Tensors) -> Tensors:
-            return self.tagger(self.lower(self.source.embed(row), self._free_threads))
+            return self.tagger(run_layers(self.lower, self.source.embed(row), self._free_threads))
 
         rows = self.map(tag, _unpadded(batch))
         return {name: _stack([row[name] for row in rows]) for name in _TAGS}
@@ -96,19 +97,12 @@ class OnnxHSAN(Scanner):
 
     def _judge(self, row: Tensors) -> Tensors:
         row = self.source.embed(row)
-        output = self._forward(self.backbone, row, self._free_threads)
+        output = self.head(run_layers(self.backbone, row, self._free_threads))
         if self.backbone is not self.exact:
             second, first = np.sort(label_scores(self.config, output["logits"][0]))[-2:]
             if not first >= second * np.exp(CLOSE_CALL * max(self.rounding_error, _LEAST_ERROR)):
-                return self._forward(
-                    self.exact, row, 1
-                )  # more threads would need another copy of the weights
+                return self.head(run_layers(self.exact, row))  # more threads would need a copy of the weights
         return output
-
-    def _forward(self, backbone: Sequence[Part], values: Tensors, threads: int) -> Tensors:
-        for part in backbone:
-            values = part(values, threads)
-        return self.head(values)
 
     def _quantise(self, draft: Path) -> None:
         """Round the backbone, a part at a time, and see what that does to the answers on this CPU."""
@@ -117,10 +111,11 @@ class OnnxHSAN(Scanner):
         exact = rounded = [self.source.embed(self.processor.collate([encoding])) for encoding in encodings]
         for place, build in enumerate(self.source.backbone):
             graph = build()
-            exact, channels = observe(graph, exact)
+            exact, channels = observe(graph, [row | {"input": row["states"]} for row in exact])
             graph = quantise(graph, channels)
             graph.save(draft / f"{place}.onnx")
-            rounded = list(map(Part(graph.copy), rounded))
+            part = Part(graph.copy)
+            rounded = [run_layers([part], row) for row in rounded]
         shifts = np.array([self.head(row)["logits"][0] for row in rounded]) - [
             self.head(row)["logits"][0] for row in exact
         ]
@@ -134,6 +129,13 @@ class OnnxHSAN(Scanner):
     @cached_property
     def _identity(self) -> str:
         return model_identity(self.source.folder)
+
+
+def run_layers(parts: Sequence[Part], row: Tensors, threads: int = 1) -> Tensors:
+    """Take a row's "states" through these parts of the backbone."""
+    for part in parts:
+        row = part(row | {"input": row["states"]}, threads)
+    return row
 
 
 def _reopen(name: str | Path, backend: str, identity: str) -> OnnxHSAN:

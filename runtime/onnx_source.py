@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,11 @@ from .lora import Lora
 from .onnx_deberta import deberta_graph, is_deberta_v3
 from .onnx_graph import Graph
 from .onnx_heads import GRAPHS, fill, graph_name, shape_of
-from .tensors import Tensors, map_tensors, under
+from .tensors import Tensors, map_tensors, release, under
 
 logger = logging.getLogger(__name__)
 
+_LAYERS_IN_A_GRAPH = 2  # opening a graph takes several times the memory that it then keeps
 _EMBEDDINGS = "embeddings.word_embeddings.weight"
 
 
@@ -53,15 +55,15 @@ class OnnxSource:
 
     Attributes:
         embeddings: The word embeddings, mapped from disk.
-        backbone: Builds each of the backbone's graphs. In turn, they lead from "embedded" to "states".
-        lower: Builds the graph from "embedded" to the tagger's "lower_states", unless `backbone[0]` is that.
+        backbone: Builds each of the backbone's graphs. Each takes the last one's "states" as its "input".
+        lower: How many of those graphs give what the tagger reads, or else a graph of its own that does.
         key: Changes with the model's weights or config.
     """
 
     processor: PlainEncoder
     embeddings: np.ndarray
     backbone: list[Callable[[], Graph]]
-    lower: Callable[[], Graph] | None = None
+    lower: int | Callable[[], Graph] = 0
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.config = folder, read_config(folder)
@@ -78,6 +80,8 @@ class OnnxSource:
         self.key: list[str | Path] = [folder / "config.json", found, *sorted(folder.glob(f"{LORA}/*"))]
         self.key += [*base.glob("tokenizer.json"), weights_digest(own.items())]
 
+        release([*weights.values(), *own.values()])
+
         lora = Lora(folder / LORA)
         usual = is_deberta_v3(self.config.encoder_config) and _EMBEDDINGS in weights
         # A file may hold weights that the backbone never loads. Only torch can tell that from a change.
@@ -93,19 +97,20 @@ class OnnxSource:
         self._own = own
 
     def embed(self, row: Tensors) -> Tensors:
-        return row | {"embedded": self.embeddings[row["input_ids"]].astype(np.float32)}
+        return row | {"states": self.embeddings[row["input_ids"]].astype(np.float32)}
 
     def _write_deberta(self, weights: Tensors, lora: Lora) -> None:
         def weight(name: str) -> np.ndarray:
-            return lora.merge(name, weights[name].astype(np.float32))
+            copy = weights[name].astype(np.float32)
+            release([weights[name]])
+            return lora.merge(name, copy)
 
         count = self.config.encoder_config.num_hidden_layers
-        cut = self.config.tagger_layer or max(1, count // 2)  # halves also halve the memory of a build
+        tagged = self.config.tagger_layer or 0
+        cuts = sorted({*range(0, count, _LAYERS_IN_A_GRAPH), tagged, count})
         self.embeddings = weights[_EMBEDDINGS]
-        self.backbone = [
-            partial(deberta_graph, self.config, weight, range(cut), "embedded", "lower_states"),
-            partial(deberta_graph, self.config, weight, range(cut, count), "lower_states", "states"),
-        ]
+        self.backbone = [partial(deberta_graph, self.config, weight, range(*ends)) for ends in pairwise(cuts)]
+        self.lower = cuts.index(tagged)
 
     def _export_backbone(self) -> None:
         def export(draft: Path) -> None:

@@ -43,6 +43,16 @@ def map_tensors(paths: Iterable[Path]) -> Tensors:
     return tensors
 
 
+def release(tensors: Iterable[np.ndarray]) -> None:
+    """Stop the files of these tensors from counting as our memory. They are read again when needed."""
+    owner: Any
+    for owner in tensors:
+        while isinstance(owner, np.ndarray):
+            owner = owner.base
+        if isinstance(owner, memoryview) and hasattr(owner.obj, "madvise"):  # Windows has none
+            owner.obj.madvise(mmap.MADV_DONTNEED)
+
+
 def under(prefix: str, tensors: Tensors) -> Tensors:
     """The tensors whose names start with `prefix`, named without it."""
     return {name.removeprefix(prefix): value for name, value in tensors.items() if name.startswith(prefix)}

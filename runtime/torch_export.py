@@ -106,7 +106,7 @@ def export_part(shape: dict[str, Any], path: Path) -> None:
         nn.init.normal_(parameter, std=0.1)  # the exporter would merge weights that start out equal
     module: nn.Module
     if bare.tagger is not None:
-        inputs = {"lower_states": states, "attention_mask": mask, "sentence_ids": other}
+        inputs = {"states": states, "attention_mask": mask, "sentence_ids": other}
         module, outputs = _Tagger(bare.tagger), list(Tags._fields)
     else:
         inputs = {"states": states, "attention_mask": mask, "context_mask": other}
@@ -129,9 +129,9 @@ def export_backbone(model: HSANModel, lower: bool = False) -> Graph:
     if lower:
         layers = lower_layers(layers, model.config.tagger_layer)
         batch.pop("token_type_ids", None)
-    inputs = {"embedded": model.backbone.get_input_embeddings()(batch["input_ids"]).detach()}
+    inputs = {"input": model.backbone.get_input_embeddings()(batch["input_ids"]).detach()}
     inputs |= {name: batch[name] for name in ("attention_mask", "token_type_ids") if name in batch}
-    graph = Graph(_trace(_Backbone(layers), inputs, ["lower_states" if lower else "states"]))
+    graph = Graph(_trace(_Backbone(layers), inputs, ["states"]))
     graph.model.opset_import.add(domain=CONTRIB, version=1)
     for tensor in list(graph.model.graph.initializer):
         weight = numpy_helper.to_array(tensor)

@@ -115,7 +115,7 @@ def test_no_record_depends_on_its_batch_or_on_threads(adapter, no_close_calls, b
 
 def test_a_session_keeps_its_own_weights(adapter):
     graph = hsan.load(adapter, "onnx").backbone[1].build()
-    session, states = graph.open(), {"lower_states": np.ones((1, 3, 384), np.float32)}
+    session, states = graph.open(), {"input": np.ones((1, 3, 384), np.float32)}
     expected = session.run(None, states)
     for weight in graph.weights.values():
         weight[...] = 0

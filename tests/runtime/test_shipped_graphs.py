@@ -39,7 +39,7 @@ def test_a_graph_computes_what_the_models_code_does(name):
         states, places = torch.randn(1, length, model.config.hidden_size), torch.arange(length)[None]
         mask, context, sentences = torch.ones_like(places), (places % (length - 2) > 0).long(), places // 7
         if model.tagger:
-            inputs = {"lower_states": states, "attention_mask": mask, "sentence_ids": sentences}
+            inputs = {"states": states, "attention_mask": mask, "sentence_ids": sentences}
             expected = model.tagger(*inputs.values())._asdict()
         else:
             inputs = {"states": states, "attention_mask": mask, "context_mask": context}
