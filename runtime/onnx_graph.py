@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -20,6 +21,15 @@ CONTRIB = "com.microsoft"
 _IR_VERSION = 9  # the first with that opset
 
 onnxruntime.disable_telemetry_events()  # in case a program imported it before hsan could switch it off
+
+# One arena serves all our sessions. Each would otherwise keep its own, sized for the longest row.
+with suppress(Exception):  # the program has registered one already, which will do
+    onnxruntime.create_and_register_allocator(
+        onnxruntime.OrtMemoryInfo(
+            "Cpu", onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, onnxruntime.OrtMemType.DEFAULT
+        ),
+        onnxruntime.OrtArenaCfg({}),
+    )
 
 
 def _empty_model() -> onnx.ModelProto:
@@ -90,6 +100,7 @@ class Graph:
             options.add_external_initializers(list(self.weights), values)
         options.intra_op_num_threads, options.log_severity_level = threads, 3
         options.enable_mem_pattern = False  # it plans per input shape, and lengths vary
+        options.add_session_config_entry("session.use_env_allocators", "1")
         options.add_session_config_entry("session.force_spinning_stop", "1")  # the next part needs the cores
         session = onnxruntime.InferenceSession(
             model.SerializeToString(), options, ["CPUExecutionProvider"], enable_fallback=0
