@@ -1,43 +1,54 @@
 """Which articles are held against each other, and which of them word the event the other way round."""
 
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .configuration_trucidator import TrucidatorConfig
+from .claims_trucidator import Claim
 from .graphs_trucidator import DocumentGraph
-from .labels import LABELS, OPPOSITE
+from .labels import LABELS, OPPOSITE, SIDES
 from .prediction_hsan import Predictor
 from .records import Record
-from .text_duplicates import group_by_shared_key
+from .reports_trucidator import Report, cell, is_trusted
+from .speakers_trucidator import Speaker
+from .stories_trucidator import Sketch, group_by_story
+from .text_chooser import Chooser
+from .text_details import without_details
 from .text_sentences import tidy
 
 REVERSED = [LABELS.index(OPPOSITE[label]) for label in LABELS]
 """Indexes label scores to give those of the event's negation."""
 
-_ROUNDS = 3  # how many events of a cluster the others are compared with; the rest stay by their wording
+_CANDIDATES = 3  # how many of a cluster's events a wording is read against: the closest
+_MIN_LIKENESS = {"CT+": 0.3, "CT-": 0.5}  # a reader too readily takes another event for a denial
+_MIN_SCORE = 0.6
 
 
 @dataclass
 class Article:
-    """A row after reading, without its text.
+    """A row, once it is read.
 
     Attributes:
         row: Its place in the input.
+        cluster: The name of its cluster.
         stated: The reader's record for this document alone.
+        has_event: Whether the row came with its event.
         negated: Whether its event is the negation of its cluster's.
+        claims: Its sentences, as held against the cluster's trusted documents.
     """
 
     row: int
-    id: object
-    cluster: object
+    cluster: str | int
+    report: Report
     stated: Record
     graph: DocumentGraph
-    signature: list[bytes]
+    speaker: Speaker
+    has_event: bool = True
     negated: bool = False
+    claims: list[Claim] = field(default_factory=list)
 
     @property
     def scores(self) -> np.ndarray:
@@ -48,27 +59,13 @@ class Article:
     def label(self) -> str:
         return OPPOSITE[self.stated["label"]] if self.negated else self.stated["label"]
 
+    @property
+    def side(self) -> int:
+        return SIDES[self.label]
+
     def turn(self, scores: np.ndarray) -> np.ndarray:
         """From scores for its own event to scores for the cluster's, or back."""
         return scores[REVERSED] if self.negated else scores
-
-
-@dataclass
-class Cluster:
-    """Articles on one event. `sources` numbers them, with one number for the copies of a story."""
-
-    articles: list[Article]
-    sources: list[int]
-
-    @classmethod
-    def of(cls, articles: list[Article], merge_duplicates: bool) -> "Cluster":
-        keys = [
-            [(article.label, key) for key in article.signature if merge_duplicates] for article in articles
-        ]
-        return cls(articles, group_by_shared_key(keys))
-
-    def __len__(self) -> int:
-        return len(self.articles)
 
 
 def event_key(event: str) -> str:
@@ -76,46 +73,81 @@ def event_key(event: str) -> str:
     return unicodedata.normalize("NFKC", tidy(event)).casefold().rstrip(".。! ")
 
 
-def form_clusters(articles: Sequence[Article], reader: Predictor, config: TrucidatorConfig) -> list[Cluster]:
-    """Group articles by their `cluster`, or by their event where they have none."""
-    given = defaultdict(list)
-    for article in articles:
-        named = article.cluster not in (None, "")
-        given[named, str(article.cluster) if named else event_key(article.stated["event"])].append(article)
-    groups = [
-        part
-        for group in given.values()
-        for part in (_align(group, reader) if config.align_events else [group])
-    ]
-    return [Cluster.of(group, config.merge_duplicates) for group in groups]
+def name_clusters(rows: Iterable[Mapping], chooser: Chooser, all_sourced: bool = False) -> list[str | int]:
+    """Each row's cluster: the one that it names, else its event, else its story. `rows` is read twice.
+
+    With `all_sourced`, every story that has no trusted document joins the closest one that has.
+    """
+    given = [(cell(row, "cluster"), cell(row, "event"), is_trusted(row)) for row in rows]
+    # A trusted document with no event can only be matched to the others by its story.
+    by_event = not any(trusted and cluster is None and event is None for cluster, event, trusted in given)
+    names: list[str | int] = []
+    loose, sketches = [], []
+    for number, (row, (cluster, event, _)) in enumerate(zip(rows, given, strict=True)):
+        if cluster is not None:
+            names.append(cluster if isinstance(cluster, int) else str(cluster))
+        elif by_event and isinstance(event, str):
+            names.append(event_key(event))
+        else:
+            names.append("")
+            if isinstance(text := cell(row, "document"), str):
+                loose.append(number)
+                sketches.append(Sketch.of(text, chooser))
+
+    sources = [place for place, number in enumerate(loose) if given[number][2]]
+    stories = group_by_story(sketches, sources if all_sourced else ())
+    checked = {story for story, number in zip(stories, loose, strict=True) if not given[number][2]}
+    if sources and len(checked) == 1:  # one summary, of all the sources
+        stories = [0] * len(stories)
+    numbers: dict[int, int] = {}
+    for number, story in zip(loose, stories, strict=True):
+        names[number] = f"story {numbers.setdefault(story, len(numbers) + 1)}"
+    return names
 
 
-def _align(articles: list[Article], reader: Predictor) -> list[list[Article]]:
-    """Split a cluster by event. The reader says how one wording bears on another, taking it as a document."""
-    by_event = defaultdict(list)
-    for article in articles:
-        by_event[event_key(article.stated["event"])].append(article)
-    wording = {key: min(article.stated["event"] for article in group) for key, group in by_event.items()}
-    counts = Counter({key: len(group) for key, group in by_event.items()})
-    negative = dict(
-        zip(by_event, reader.processor.chooser.index_sentences(list(by_event)).doubts > 0.5, strict=True)
+def align_events(articles: Sequence[Article], reader: Predictor) -> list[list[Article]]:
+    """Split a cluster by event. In each part, the first article has the event in its main wording.
+
+    The reader says how one wording bears on another, taking it as a document. Wordings that differ only in a
+    number, a date or a place are one event, whose reports conflict.
+    """
+    by_key = defaultdict(list)
+    for article in sorted(articles, key=lambda article: article.stated["event"]):
+        by_key[event_key(article.stated["event"])].append(article)
+    groups = list(by_key.values())
+    if len(groups) == 1:
+        return groups
+    wordings = [group[0].stated["event"] for group in groups]
+    index = reader.processor.chooser.index_sentences([tidy(wording) for wording in wordings])
+    order = sorted(
+        range(len(groups)), key=lambda n: (index.doubts[n] > 0.5, -len(groups[n]), len(wordings[n]))
     )
-    left = sorted(by_event, key=lambda key: (negative[key], -counts[key], len(key), key))
 
-    groups = []
-    for _ in range(_ROUNDS):
-        if len(left) < 2:
+    events: dict[int, list[Article]] = {}
+    by_outline: dict[str, tuple[int, bool]] = {}
+    for number in order:
+        outline, mains = event_key(without_details(tidy(wordings[number]))), list(events)
+        if outline not in by_outline:
+            likeness = index.vectors[mains] @ index.vectors[number]
+            closest = [(mains[place], likeness[place]) for place in np.argsort(-likeness)[:_CANDIDATES]]
+            by_outline[outline] = _same_event(reader, wordings, number, closest) or (number, False)
+        main, negated = by_outline[outline]
+        events.setdefault(main, []).extend(replace(article, negated=negated) for article in groups[number])
+    return list(events.values())
+
+
+def _same_event(
+    reader: Predictor, wordings: list[str], number: int, closest: list[tuple[int, float]]
+) -> tuple[int, bool] | None:
+    """The first of the `closest` events that a wording restates or negates, and whether it negates it."""
+    for main, likeness in closest:
+        if likeness < min(_MIN_LIKENESS.values()):
             break
-        main, *others = left
-        groups.append(by_event[main])
-        left = []
-        for key, record in zip(
-            others, reader.predict([wording[main]] * len(others), [wording[k] for k in others]), strict=True
-        ):
-            if record.get("label") in ("CT+", "CT-"):
-                groups[-1] += [
-                    replace(article, negated=record["label"] == "CT-") for article in by_event[key]
-                ]
-            else:
-                left.append(key)
-    return groups + [by_event[key] for key in left]
+        pair = [wordings[main], wordings[number]]
+        scores = [record["scores"] for record in reader.predict(pair, pair[::-1])]
+        # One wording may say more than the other, but a negation is one both ways.
+        if max(own["CT+"] for own in scores) > _MIN_SCORE:
+            return main, False
+        if min(own["CT-"] for own in scores) > _MIN_SCORE and likeness >= _MIN_LIKENESS["CT-"]:
+            return main, True
+    return None

@@ -1,119 +1,107 @@
-"""Rows to graphs, graphs to tensors, and tensors to `crosscheck` records."""
+"""Rows to clusters: grouping them, finding their event, and reading each document."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from .clustering_trucidator import Article, Cluster, event_key
-from .decoding_hsan import softmax
+from .claims_trucidator import check_claims
+from .clustering_trucidator import Article, align_events, name_clusters
+from .decoding_hsan import Reading
 from .errors import HSANError
 from .graphs_trucidator import document_graph
-from .labels import LABELS
 from .prediction_hsan import Predictor
 from .records import Record
-from .text_duplicates import signature
+from .reports_trucidator import Report, cell
+from .speakers_trucidator import find_speaker
+from .stories_trucidator import main_event
+from .witnesses_trucidator import Cluster
 
-MAX_AGAINST = 10
-"""The most documents that a record lists as disagreeing, so that the output grows in step with the input."""
+if TYPE_CHECKING:
+    from .configuration_trucidator import TrucidatorConfig
 
-_CHUNK = 64
-_SIDE = {"CT+": 1, "PS+": 1, "CT-": -1, "PS-": -1, "Uu": 0}
-_ALONE = "no other independent document speaks of this event, so this is only what one document states"
-_SILENT = "no document speaks of this event"
+Errors = dict[int, Record]
+"""By their rows' places in the input."""
 
 
 class TrucidatorProcessor:
-    def __init__(self, reader: Predictor) -> None:
-        self.reader = reader
+    def __init__(self, reader: Predictor, config: "TrucidatorConfig") -> None:
+        self.reader, self.config = reader, config
 
-    def read(self, rows: Iterable[Mapping]) -> Iterator[Article | Record]:
-        """For each row, its article, or an error record. Rows stream: no document's text is kept."""
-        numbered = enumerate(rows)
-        while chunk := list(islice(numbered, _CHUNK)):
-            events, documents = ([row.get(key) for _, row in chunk] for key in ("event", "document"))
-            for (number, row), reading in zip(
-                chunk, self.reader.read(events, documents, states=True), strict=True
-            ):
-                name, record = row.get("id", number + 1), self.reader.record(reading)
-                if isinstance(reading, HSANError):
-                    yield {"id": name, **record}
-                else:
-                    graph = document_graph(
-                        reading, [(item["start"], item["end"]) for item in row.get("triggers") or ()]
-                    )
-                    yield Article(number, name, row.get("cluster"), record, graph, signature(row["document"]))
+    def clusters(self, rows: Sequence[Mapping], errors: Errors) -> Iterator[Cluster]:
+        """Read one cluster at a time. A row that cannot be judged goes into `errors`."""
+        names, groups = name_clusters(rows, self.reader.processor.chooser), defaultdict(list)
+        for number, name in enumerate(names):
+            groups[str(name)].append(number)
+        for numbers in groups.values():
+            if not (articles := self._read({number: rows[number] for number in numbers}, names, errors)):
+                continue
+            for part in align_events(articles, self.reader) if self.config.align_events else [articles]:
+                self._check_claims(part, articles)
+                yield Cluster(part, self.config)
 
-    @staticmethod
-    def collate(clusters: Sequence[Cluster]) -> dict[str, np.ndarray]:
-        """The model's arguments: all the graphs as one, with indexes from each level to the next."""
-        articles = [article for cluster in clusters for article in cluster.articles]
-        graphs = [article.graph for article in articles]
-        nodes = [len(graph.kinds) for graph in graphs]
-        sources = [max(cluster.sources) + 1 for cluster in clusters]
-        return {
-            "states": np.concatenate([graph.states for graph in graphs]),
-            "kinds": np.concatenate([graph.kinds for graph in graphs]),
-            "evidence": np.concatenate([graph.evidence for graph in graphs]),
-            "edges": _renumbered([graph.edges for graph in graphs], nodes),
-            "scores": np.stack([article.scores for article in articles], dtype=np.float32),
-            "document_of_node": np.repeat(np.arange(len(graphs)), nodes),
-            "source_of_document": _renumbered([cluster.sources for cluster in clusters], sources),
-            "cluster_of_source": np.repeat(np.arange(len(clusters)), sources),
-        }
+    def article(
+        self, number: int, row: Mapping, cluster: str | int, report: Report, reading: Reading
+    ) -> Article:
+        stated = self.reader.record(reading)
+        given = cell(row, "triggers")
+        triggers = [] if given is None else [(item["start"], item["end"]) for item in given]
+        graph = document_graph(reading, triggers, self.config.use_speakers)
+        speaker = find_speaker(stated, report.document.text)
+        return Article(number, cluster, report, stated, graph, speaker, cell(row, "event") is not None)
 
-    @staticmethod
-    def decode(cluster: Cluster, logits: np.ndarray, hallucination: np.ndarray) -> list[Record]:
-        """The records of a cluster's articles, from the model's label logits and hallucination scores."""
-        voices: dict[int, Article] = {}  # for each source that takes a side, its clearest copy
-        for article, source in sorted(
-            zip(cluster.articles, cluster.sources, strict=True), key=lambda pair: _rank(pair[0])
-        ):
-            if _SIDE[article.label]:
-                voices.setdefault(source, article)
-        sides = {
-            side: [a for a in voices.values() if _SIDE[a.label] == side][:MAX_AGAINST] for side in (1, 0, -1)
-        }
+    def report(self, number: int, row: Mapping) -> Report:
+        processor, text = self.reader.processor, cell(row, "document")
+        processor.check("Any event", "" if text is None else text)
+        return Report.of_row(row, _id_of(number, row), processor.index(text), processor.chooser)
 
-        records = []
-        for article, own, chance in zip(
-            cluster.articles, softmax(logits), hallucination.tolist(), strict=True
-        ):
-            if len(voices) < 2:
-                speaker = article if _SIDE[article.label] else next(iter(voices.values()), article)
-                own = speaker.scores
-                chance = float(
-                    sum(own[n] for n, label in enumerate(LABELS) if _opposed(label, article.label))
-                )
-            scores = article.turn(own)
-            records.append(
-                {
-                    "id": article.id,
-                    "event": article.stated["event"],
-                    "cluster": event_key(article.stated["event"])
-                    if article.cluster in (None, "")
-                    else article.cluster,
-                    "stated": {"id": article.id, **article.stated},
-                    "label": LABELS[int(scores.argmax())],
-                    "scores": dict(zip(LABELS, scores.tolist(), strict=True)),
-                    "hallucination": chance,
-                    "against": [
-                        {"id": a.id, "evidence": a.stated["evidence"]} for a in sides[-_SIDE[article.label]]
-                    ],
-                    **({} if len(voices) > 1 else {"note": _ALONE if voices else _SILENT}),
-                }
-            )
-        return records
+    def _read(self, rows: dict[int, Mapping], names: list[str | int], errors: Errors) -> list[Article]:
+        def refuse(number: int, error: object) -> None:
+            errors[number] = {"id": _id_of(number, rows[number]), "error": str(error)}
+
+        reports, events = {}, {}
+        for number, row in rows.items():
+            try:
+                report = self.report(number, row)
+                if (event := cell(row, "event")) is not None:
+                    self.reader.processor.check(event, report.document.text)
+                    events[number] = event
+            except HSANError as error:
+                refuse(number, error)
+            else:
+                reports[number] = report
+        shared = (
+            self._shared_event(list(reports.values()), list(events.values()))
+            if reports.keys() - events
+            else ""
+        )
+        readings = self.reader.read(
+            [events.get(number, shared) for number in reports],
+            [report.document.text for report in reports.values()],
+            states=self.config.use_states,
+        )
+        articles = []
+        for (number, report), reading in zip(reports.items(), readings, strict=True):
+            if isinstance(reading, HSANError):
+                refuse(number, reading if shared or number in events else "the document has no text to read")
+            else:
+                articles.append(self.article(number, rows[number], names[number], report, reading))
+        return articles
+
+    def _shared_event(self, reports: list[Report], given: list[str]) -> str:
+        """The event for rows that have none: the commonest of the others', or else the story's main one."""
+        if given:
+            return Counter(sorted(given)).most_common(1)[0][0]
+        return main_event(self.reader, reports) or ""
+
+    def _check_claims(self, part: list[Article], cluster: list[Article]) -> None:
+        """A trusted document that came with no event is a source for every event of its cluster."""
+        trusted = [each for each in part if each.report.trusted]
+        trusted = trusted or [each for each in cluster if each.report.trusted and not each.has_event]
+        sources = [each.report for each in trusted if len(each.report.document)]
+        for article in part if sources else ():
+            if not article.report.trusted:
+                article.claims = check_claims(self.reader, article.report, sources)
 
 
-def _opposed(one: str, other: str) -> bool:
-    return _SIDE[one] * _SIDE[other] < 0
-
-
-def _rank(article: Article) -> tuple[float, str]:
-    return -round(float(article.scores.max()), 3), str(article.id)
-
-
-def _renumbered(indexes: Sequence, sizes: Sequence[int]) -> np.ndarray:
-    offsets = np.cumsum([0, *sizes[:-1]])
-    return np.concatenate([np.asarray(own) + offset for own, offset in zip(indexes, offsets, strict=True)])
+def _id_of(number: int, row: Mapping) -> str | int:
+    return number + 1 if (name := cell(row, "id")) is None else name

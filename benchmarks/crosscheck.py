@@ -1,159 +1,255 @@
-"""Whether cross-checking finds the false claims of the rumours corpus, beside three controls.
+"""What `crosscheck` finds, beside its controls: false claims, forgeries, changed details, and stories.
 
-With --folds, this cross-validates a recipe over the training claims, which is how to choose its settings.
-Without, it scores a trained model on the test split.
+Choose settings with --split validation. The test split is for reporting.
 """
 
 import argparse
 import random
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 
-from ..clustering_trucidator import Article, Cluster
-from ..configuration_trucidator import TrucidatorConfig
+from ..clustering_trucidator import name_clusters
 from ..dataset_scripts import load_corpus
+from ..dataset_scripts.factualusion.substitution import substitute
 from ..dataset_scripts.features import CorpusRow
+from ..disk import digest
 from ..evaluate_defi.bootstrap import bootstrap, interval
 from ..evaluate_defi.tables import markdown_table, percent
-from ..modeling_trucidator import TrucidatorModel
+from ..labels import SIDES
+from ..processing_trucidator import TrucidatorProcessor
 from ..records import Record
-from ..runtime.loading import load, load_trucidator
-from ..training.clusters import (
-    Answer,
-    LabelledCluster,
-    agreeing_clusters,
-    labelled_clusters,
-    learnable,
-    read_articles,
-)
-from ..training.data import load_rows
-from ..training.loop import Trainer
-from ..training.recipe import TrucidatorRecipe, read_recipe
-from ..training.train_trucidator import fit
+from ..runtime.loading import load_trucidator
+from ..text_sentences import Span, split_sentences
+from ..training.clusters import Answer, StandIn, by_cluster, labelled_clusters, read_articles
+from ..witnesses_trucidator import Cluster
+from .alterations import alterations, plain_diff, touches
 
-METHODS = ("Trucidator", "Each document alone", "False if any document denies it", "Shuffled clusters")
-_SHUFFLES = 5
+HEADER = ("Figure", "On", "Trucidator", "Control", "Its score", "Trucidator's lead")
+COUNTED_INCIDENTS = 30
+SUMMARIES = 70
+REPORTS_BESIDE_A_REWRITE = 10
+SUBSTITUTED_SHARE = 0.3
+_SHUFFLED_NEIGHBOURS = 8
 
-Outcome = tuple[CorpusRow, list[float], bool]
-"""A row, how often each method calls its claim false, and whether the model calls it a hallucination."""
+Line = tuple[str, ...]
+Statistic = Callable[[np.ndarray, np.ndarray], float]
+"""Of a method's answers, and the right ones."""
+
+
+def mean(answers: np.ndarray, gold: np.ndarray) -> float:
+    return float(answers.mean())
+
+
+def accuracy(answers: np.ndarray, gold: np.ndarray) -> float:
+    return float((answers == gold).mean())
+
+
+def balanced_accuracy(answers: np.ndarray, gold: np.ndarray) -> float:
+    return float(np.mean([(answers[gold == value] == value).mean() for value in np.unique(gold)]))
+
+
+def f1(answers: np.ndarray, gold: np.ndarray) -> float:
+    return float(2 * (answers * gold).sum() / max(1, answers.sum() + gold.sum()))
+
+
+def harmonic_mean(precision: np.ndarray, recall: np.ndarray) -> float:
+    return float(2 / (1 / precision.mean() + 1 / recall.mean()))
+
+
+def compare(
+    figure: str,
+    control: str,
+    rows: Sequence[tuple],
+    statistic: Statistic,
+    show: Callable[[float], str] = percent,
+) -> Line:
+    """A row is (cluster, our answer, the right one, the control's answer, the right one for the control)."""
+    values = np.array([row[1:] for row in rows], float)
+    clusters = [row[0] for row in rows]
+
+    def scores(drawn: np.ndarray) -> list[float]:
+        ours, theirs = statistic(*drawn[:, :2].T), statistic(*drawn[:, 2:].T)
+        return [ours, theirs, ours - theirs]
+
+    ours, theirs, lead = (
+        "{} ({} to {})".format(*map(show, (score, *interval(resampled))))
+        for score, resampled in zip(scores(values), bootstrap(values, clusters, scores).T, strict=True)
+    )
+    return figure, f"{len(rows):,} in {len(set(clusters))} clusters", ours, control, theirs, lead
 
 
 def says_false(record: Record) -> bool:
-    scores = record["scores"]
-    return scores["CT-"] + scores["PS-"] > scores["CT+"] + scores["PS+"]
+    return sum(SIDES[label] * score for label, score in record["scores"].items()) < 0
 
 
-def outcomes(model: TrucidatorModel, clusters: Sequence[LabelledCluster]) -> Iterator[Outcome]:
-    """The shuffled control keeps each document, and gives it the neighbours of a random other cluster."""
-    rng = random.Random(0)
+def denied_by_a_peer(records: Sequence[Record]) -> list[bool]:
+    """The control for `hallucination`: a document states the event, and another denies it."""
+    denied = {record["cluster"] for record in records if record["stated"]["label"] == "CT-"}
+    return [record["stated"]["label"] == "CT+" and record["cluster"] in denied for record in records]
+
+
+def checked_claims(args: argparse.Namespace, split: str) -> list[CorpusRow]:
+    return [row for row in load_corpus("rumours", args.data_dir)[split] if row["truth"] != "unknown"]
+
+
+def verdicts(model: Any, args: argparse.Namespace) -> Iterator[Line]:
+    rows, rng = checked_claims(args, args.split), random.Random(0)
+    processor = TrucidatorProcessor(model.reader, model.config)
+    clusters = labelled_clusters(read_articles(processor, rows), rows, processor)
+    calls, flags = [], []
     for item in clusters:
-        articles = item.cluster.articles
-        others = [other.cluster.articles for other in clusters if other is not item]
-        denied = any(article.label == "CT-" for article in articles)
-        for row, article, record in zip(item.rows, articles, model.judge(item.cluster), strict=True):
-            shuffled = np.mean([_among(model, article, rng.choice(others)) for _ in range(_SHUFFLES)])
-            calls = [says_false(record), says_false(article.stated), denied, float(shuffled)]
-            yield row, calls, record["hallucination"] > 0.5
+        articles, records = item.cluster.articles, model.judge(item.cluster)
+        vote = any(article.label == "CT-" for article in articles)
+        others = rng.choice([other for other in clusters if other is not item]).cluster.articles
+        for row, article, record, rule in zip(
+            item.rows, articles, records, denied_by_a_peer(records), strict=True
+        ):
+            [shuffled, *_] = model.judge(Cluster([article, *others[:_SHUFFLED_NEIGHBOURS]], model.config))
+            controls = vote, says_false(article.stated), says_false(shuffled)
+            calls.append((row["cluster"], says_false(record), row["truth"] == "false", controls))
+            gold = Answer.of(row).hallucinated
+            flags.append((row["cluster"], record["hallucination"] > 0.5, gold, rule, gold))
+    for place, control in enumerate(("false if any denies it", "each document alone", "shuffled neighbours")):
+        table = [(cluster, ours, gold, controls[place], gold) for cluster, ours, gold, controls in calls]
+        yield compare("Rumours: right on checked claims, %", control, table, accuracy)
+    yield compare("Hallucination F1: real false reports", "states it, and a peer denies it", flags, f1)
 
 
-def cross_validated(
-    recipe: TrucidatorRecipe, clusters: list[LabelledCluster], extra: list[LabelledCluster], folds: int
-) -> Iterator[Outcome]:
-    """`extra` clusters are trained on in every fold."""
-    config = TrucidatorConfig(
-        **recipe.config, reader_size=clusters[0].cluster.articles[0].graph.states.shape[1]
-    )
-    order = random.Random(recipe.seed).sample(clusters, len(clusters))
-    for fold in range(folds):
-        train = [item for place, item in enumerate(order) if place % folds != fold]
-        with TemporaryDirectory() as folder:
-            model, _ = fit(Trainer(recipe, Path(folder)), recipe, config, train + extra, [], fold)
-        yield from outcomes(model, order[fold::folds])
+def forgeries(model: Any, args: argparse.Namespace) -> Iterator[Line]:
+    """Each kind is scored against the real rows that are no false reports."""
 
-
-def truth_table(results: Sequence[Outcome]) -> str:
-    rows, calls, _ = zip(*results, strict=True)
-    false = np.array([[row["truth"] == "false"] for row in rows])
-    right = np.where(false, calls, 1 - np.array(calls))
-    claims = [row["cluster"] for row in rows]
-    resampled = bootstrap(right, claims, lambda drawn: drawn.mean(0))
-    lines = [
-        (
-            name,
-            _with_interval(right[:, column].mean(), resampled[:, column]),
-            _with_interval((right[:, 0] - right[:, column]).mean(), resampled[:, 0] - resampled[:, column])
-            if column
-            else "",
-        )
-        for column, name in enumerate(METHODS)
-    ]
-    return markdown_table(
-        (f"{len(rows)} rows, {len(set(claims))} claims", "Right, %", "Trucidator's lead"), lines
-    )
-
-
-def hallucination_line(title: str, results: Sequence[tuple[CorpusRow, bool]]) -> tuple[str, int, int, str]:
-    pairs = np.array([(Answer.of(row).hallucinated, flagged) for row, flagged in results])
-
-    def f1(drawn: np.ndarray) -> float:
-        return 2 * drawn.all(1).sum() / max(1, drawn.sum())
-
-    resampled = bootstrap(pairs, [row["cluster"] for row, _ in results], f1)
-    return title, len(pairs), int(pairs[:, 0].sum()), _with_interval(f1(pairs), resampled)
-
-
-def generated_lines(model: TrucidatorModel, folder: Path) -> Iterator[tuple[str, int, int, str]]:
-    """Each kind of generated row, against the real rows that are no false reports."""
-    rows = load_corpus("table", folder)["test"].to_list()
-    flagged = [record.get("hallucination", 0) > 0.5 for record in model.crosscheck(rows)]
-    for method in ("substitution", "rewrite"):
-        chosen = [
-            (row, flag)
-            for row, flag in zip(rows, flagged, strict=True)
-            if row["method"] == method or not Answer.of(row).hallucinated
+    def line(figure: str, real: list[CorpusRow], forged: list[CorpusRow]) -> Line:
+        records = model.crosscheck(real + forged)
+        table = [
+            (row["cluster"], record["hallucination"] > 0.5, number >= len(real), rule, number >= len(real))
+            for number, (row, record, rule) in enumerate(
+                zip(real + forged, records, denied_by_a_peer(records), strict=True)
+            )
+            if number >= len(real) or not Answer.of(row).hallucinated
         ]
-        yield hallucination_line(f"Generated by {method}", chosen)
+        return compare(f"Hallucination F1: {figure}", "states it, and a peer denies it", table, f1)
+
+    rows = checked_claims(args, args.split)
+    chosen = random.Random(0).sample(rows, round(SUBSTITUTED_SHARE * len(rows)))
+    copies = [copy | {"id": f"{row['id']}~"} for row in chosen for copy in substitute([row], 0)]
+    yield line("substitutions", rows, copies)
+
+    if args.generated:
+        rows = load_corpus("table", args.generated)[args.split].to_list()
+        real, rewrites = ([row for row in rows if row["method"] == method] for method in ("", "rewrite"))
+    else:  # ours are on the validation claims alone, as writing them meant reading the claims
+        real = load_corpus("rumours", args.data_dir)["validation"].to_list()
+        events = {row["cluster"]: row["event"] for row in real}
+        rewrites = [
+            row | {"event": events[row["cluster"]]} for row in load_corpus("rumour_rewrites")["validation"]
+        ]
+    claims = {row["cluster"] for row in rewrites}
+    beside = [group[:REPORTS_BESIDE_A_REWRITE] for group in by_cluster(real) if group[0]["cluster"] in claims]
+    yield line("rewrites", [row for group in beside for row in group], rewrites)
 
 
-def _among(model: TrucidatorModel, article: Article, others: list[Article]) -> bool:
-    return says_false(model.judge(Cluster.of([article, *others], model.config.merge_duplicates))[0])
+def details(model: Any, args: argparse.Namespace) -> Iterator[Line]:
+    """Marking a detail needs no reader, so it runs only on the sample whose conflicts are counted."""
+    groups = by_cluster(load_corpus("incidents", args.data_dir)[args.split].to_list())
+    stand_in, rng = StandIn(TrucidatorProcessor(model.reader, model.config), [], []), random.Random(0)
+
+    def marks(rows: list[CorpusRow], number: int, spots: list[Span]) -> tuple[bool, int, bool, int]:
+        item = stand_in.cluster(
+            [row | {"event": "It happened", "label": "CT+"} for row in rows], random.Random(0)
+        )
+        ours = [(each["start"], each["end"]) for each in model.judge(item.cluster)[number]["conflicts"]]
+        return (
+            touches(ours, spots),
+            0,
+            touches(plain_diff([row["document"] for row in rows], number), spots),
+            0,
+        )
+
+    found, alarms, counts = [], [], []
+    for rows in groups:
+        for _, number, text, before, after in alterations([row["document"] for row in rows], rng):
+            changed = [*rows[:number], rows[number] | {"document": text}, *rows[number + 1 :]]
+            found.append((rows[0]["cluster"], *marks(changed, number, after)))
+            alarms.append((rows[0]["cluster"], *marks(rows, number, before)))
+    for rows in rng.sample(groups, min(COUNTED_INCIDENTS, len(groups))):
+        for number, record in enumerate(model.crosscheck(rows)):
+            diff = plain_diff([row["document"] for row in rows], number)
+            counts.append((record["cluster"], len(record["conflicts"]), 0, len(diff), 0))
+    yield compare("A changed age or weekday is marked, %", "plain diff", found, mean)
+    yield compare("The same spot, untouched, is marked, %", "plain diff", alarms, mean)
+    yield compare("Conflicts in an untouched report", "plain diff", counts, mean, "{:.2f}".format)
 
 
-def _with_interval(value: float, resampled: np.ndarray) -> str:
-    return "{} ({} to {})".format(*map(percent, (value, *interval(resampled))))
+def summaries(model: Any, args: argparse.Namespace) -> Iterator[Line]:
+    """A summary is faithful if each of its sentences is."""
+    for corpus, title in (
+        ("qags", "Machine-written summaries"),
+        ("edited_summaries", "Summaries with a fact changed"),
+    ):
+        table = []
+        groups = by_cluster(load_corpus(corpus, args.data_dir)[args.split].to_list())
+        for rows in random.Random(0).sample(groups, min(SUMMARIES, len(groups))):
+            summary, source = " ".join(row["summary"] for row in rows), rows[0]["document"]
+            pair = [{"cluster": 0, "document": summary}, {"cluster": 0, "document": source, "trusted": True}]
+            sentences = [summary[start:end] for start, end in split_sentences(summary)]
+            control = any(record.get("label") != "CT+" for record in model.predict(sentences, source))
+            gold = not all(row["faithful"] for row in rows)
+            table.append(
+                (digest([source]), model.crosscheck(pair)[0]["hallucination"] > 0.5, gold, control, gold)
+            )
+        yield compare(f"{title}: balanced accuracy", "`predict` on each sentence", table, balanced_accuracy)
+
+
+def b_cubed(found: Sequence, gold: Sequence) -> list[tuple[float, float]]:
+    """Each document's precision and recall."""
+    both, by_found, by_gold = Counter(zip(found, gold, strict=True)), Counter(found), Counter(gold)
+    return [(both[a, b] / by_found[a], both[a, b] / by_gold[b]) for a, b in zip(found, gold, strict=True)]
+
+
+def stories(model: Any, args: argparse.Namespace) -> Iterator[Line]:
+    """The control knows each article's topic, and so confuses only the two stories within one."""
+    rows = load_corpus("ecb_stories", args.data_dir)["test" if args.split == "test" else "train"].to_list()
+    random.Random(0).shuffle(rows)
+    gold = [row["cluster"] for row in rows]
+    ours = name_clusters([{"document": row["document"]} for row in rows], model.reader.processor.chooser)
+    topics = [name.removesuffix("plus") for name in gold]
+    table = [
+        (name, *a, *b) for name, a, b in zip(gold, b_cubed(ours, gold), b_cubed(topics, gold), strict=True)
+    ]
+    yield compare("Grouping by story, B³ F1", "the true topics", table, harmonic_mean)
+
+
+PARTS = {part.__name__: part for part in (details, summaries, verdicts, forgeries, stories)}
+
+
+def remember_readings(reader: Any) -> None:
+    """Most documents are judged several times, and the reader need run only once."""
+    run, known = reader.run, {}
+
+    def remembering(batch: dict[str, np.ndarray], outputs: Sequence[str]) -> dict[str, np.ndarray]:
+        key = digest([*outputs, *(values.tobytes() for values in batch.values())])
+        if key not in known:
+            known[key] = run(batch, outputs)
+        return known[key]
+
+    reader.run = remembering
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data-dir", required=True)
     parser.add_argument("--model", default="trucidator")
-    parser.add_argument("--generated", type=Path, help="a Factualusion folder, generated from the test split")
-    parser.add_argument("--folds", type=int)
-    parser.add_argument("--recipe", default="recipes/trucidator.yaml")
-    parser.add_argument("overrides", nargs="*", help="of the recipe")
+    parser.add_argument("--split", choices=("validation", "test"), default="test")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--generated", type=Path, help="a Factualusion folder, whose rewrites replace ours")
     args = parser.parse_args()
-
-    generated = []
-    if args.folds:
-        recipe = TrucidatorRecipe.model_validate(read_recipe(args.recipe, args.overrides))
-        reader, config = load(recipe.reader, recipe.backend), TrucidatorConfig(**recipe.config)
-        rows = learnable(load_rows(recipe.target.data, args.data_dir, recipe.seed))
-        agreeing = load_rows(recipe.agreeing, args.data_dir, recipe.seed)
-        clusters = labelled_clusters(read_articles(reader, rows), rows, reader, config)
-        extra = agreeing_clusters(read_articles(reader, agreeing), agreeing, recipe.seed)
-        results = list(cross_validated(recipe, clusters, extra, args.folds))
-    else:
-        model = load_trucidator(args.model, "auto")
-        rows = [row for row in load_corpus("rumours", args.data_dir)["test"] if row["truth"] != "unknown"]
-        clusters = labelled_clusters(read_articles(model.reader, rows), rows, model.reader, model.config)
-        results = list(outcomes(model, clusters))
-        generated = list(generated_lines(model, args.generated)) if args.generated else []
-    real = hallucination_line("Real false reports", [(row, flagged) for row, _, flagged in results])
-    print(truth_table(results))
-    print(markdown_table(("Hallucinations", "Rows", "Of which hallucinated", "F1"), [real, *generated]))
+    model = load_trucidator(args.model, "auto")
+    remember_readings(model.reader)
+    print(markdown_table(HEADER, [line for part in args.only for line in PARTS[part](model, args)]))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """Results as people read them on a terminal."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -11,7 +10,7 @@ from rich.text import Text
 
 from ..files import Result, Row
 from ..files.terminal import inert
-from ..labels import LABELS, MEANINGS
+from ..labels import MEANINGS
 from ..records import Evidence, Record, TextSpan
 
 _COLOURS = {"CT+": "green", "CT-": "red", "PS+": "yellow", "PS-": "magenta", "Uu": "blue"}
@@ -43,34 +42,6 @@ def show_prediction(record: Record, document: str) -> None:
     for line in filter(None, details):
         console.print(Padding.indent(line, 4))
     console.print()
-
-
-def show_clusters(records: Iterable[Record]) -> None:
-    """Print each event's verdict, then what each document states, with its evidence."""
-    events = defaultdict(list)
-    for record in records:
-        if "error" in record:
-            show_prediction(record, "")
-        else:
-            events[str(record["cluster"]), record["event"].casefold()].append(record)
-    console = Console(highlight=False)
-    for group in events.values():
-        scores = {label: sum(record["scores"][label] for record in group) / len(group) for label in LABELS}
-        console.print(
-            Text.assemble(label_text(max(LABELS, key=scores.__getitem__)), "  ", one_line(group[0]["event"]))
-        )
-        lines = [scores_text(scores), *([Text(group[0]["note"], "italic")] if "note" in group[0] else [])]
-        for line in lines:
-            console.print(Padding.indent(line, 4))
-        for record in group:
-            name, stated = Text(one_line(str(record["id"])), "bold"), record["stated"]
-            chance = (f"  hallucination {record['hallucination']:.2f}", "dim")
-            console.print(
-                Padding.indent(Text.assemble(name, " states ", label_text(stated["label"]), chance), 4)
-            )
-            for span in stated["evidence"][:1]:
-                console.print(Padding.indent(Text(one_line(span["text"]), "underline"), 8))
-        console.print()
 
 
 def label_text(label: str) -> Text:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..errors import HSANError
 from ..files import CROSSCHECK, PREDICTION, SCAN, BadRow, Result, Row, Rows, Shape, parse_rows
 from ..jobs import Progress, judge_rows, predict_job, scan_job
-from ..jobs.crosscheck import crosscheck_job
+from ..jobs.crosscheck import OPTIONAL, REQUIRED, crosscheck_job
 from ..labels import LABELS
 from ..runtime.names import SHIPPED
 from .scheduler import Scheduler
@@ -35,7 +35,7 @@ class Task(NamedTuple):
 TASKS = {
     "predict": Task(("event", "document"), (*_ABOUT, "start", "end"), PREDICTION),
     "scan": Task(("document",), _ABOUT, SCAN),
-    "crosscheck": Task(("event", "document"), (*_ABOUT, "cluster", "trusted"), CROSSCHECK),
+    "crosscheck": Task(REQUIRED, OPTIONAL, CROSSCHECK),
 }
 
 

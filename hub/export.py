@@ -6,9 +6,8 @@ import tomllib
 from pathlib import Path
 
 from huggingface_hub import ModelCard, ModelCardData
-from transformers.dynamic_module_utils import get_relative_import_files
 
-from ..configuration_hsan import PIPELINES, TASK
+from ..configuration_hsan import TASK
 from ..disk import replacing
 from ..errors import HSANError
 from ..evaluate_defi.results import read_results
@@ -18,6 +17,7 @@ from ..runtime.folders import find_model
 from ..runtime.loading import load
 from ..runtime.names import PACKAGE, SHIPPED, is_shipped
 from ..runtime.torch_export import export_model
+from ..text_details import CROSSCHECK_NEEDS
 from .card_results import add_model_index, score_table
 
 _SCORES = re.compile(r"<!-- scores\b.*?-->\n")
@@ -46,12 +46,6 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
     model = load(source, "torch")
     nested = isinstance(model, TrucidatorModel)
     hsan = model.reader if nested else model
-    module, config = f"modeling_{model.config.model_type}", model.config
-    config.auto_map = {
-        "AutoConfig": f"configuration_{config.model_type}.{type(config).__name__}",
-        "AutoModel": f"{module}.{type(model).__name__}",
-    }
-    config.custom_pipelines = PIPELINES
     backbone = hsan.config.backbone_name
     if backbone is None or Path(backbone).exists():  # never publish a local path
         backbone = hsan.config.backbone_name = None
@@ -60,11 +54,12 @@ def export_repository(name: str | Path, target: Path, onnx: bool = False) -> Non
     with replacing(target) as draft:
         with quietly():
             model.save_pretrained(draft)
-        for path in (PACKAGE / f"{module}.py", *get_relative_import_files(PACKAGE / f"{module}.py")):
-            shutil.copy(path, draft)
         shutil.copy(Path(__file__).with_name("handler.py"), draft)
         (draft / "requirements.txt").write_text(_endpoint_requirements())
-        _card(source, type(model).__name__, backbone, list(hsan.config.languages)).save(draft / "README.md")
+        card = _card(source, type(model).__name__, backbone, list(hsan.config.languages))
+        if nested and CROSSCHECK_NEEDS not in card.text:
+            card.text += f"\nIts `crosscheck(rows)` also needs `{CROSSCHECK_NEEDS}`.\n"
+        card.save(draft / "README.md")
         if onnx:
             graph = draft / (READER if nested else "") / "onnx"
             graph.mkdir()
@@ -76,7 +71,9 @@ def _endpoint_requirements() -> str:
     needed = tomllib.loads((PACKAGE / "pyproject.toml").read_text(encoding="utf-8"))["project"][
         "dependencies"
     ]
-    return "".join(f"{line}\n" for line in needed if re.match(r"(torch|transformers)\W", line))
+    return "".join(
+        f"{line}\n" for line in needed if re.match(r"(torch|transformers|babel|cn2an|text2num)\W", line)
+    )
 
 
 def shipped_card(name: str) -> ModelCard:

@@ -1,13 +1,14 @@
 """Judging rows in batches, in order."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 from typing import Any
 
 from ..files import BadRow, Result, Row, Rows, Shape
 from ..records import Record
+from .grouping import grouped
 
 BATCH_ROWS = 64
 BATCH_CHARS = 1_000_000
@@ -27,32 +28,34 @@ class Job:
     settings: str = ""
     """All that the records depend on, beside the rows and the model."""
     batch_rows: int = BATCH_ROWS
-    group: Callable[[Row], Hashable] | None = None
-    """Rows with the same key are judged in one batch, with all the rows between them."""
+    name_clusters: Callable[[Rows], Sequence[str | int]] | None = None
+    """Gives each row's cluster. A cluster's rows then reach `judge` together, wherever they lie."""
 
 
 def judge_rows(job: Job, rows: Rows, progress: Progress = lambda done: None) -> Iterator[Result]:
     """Yield each row with its records. `rows` is read several times, and `progress` counts all of them."""
     rows = list(rows) if isinstance(rows, Iterator) else rows
-    stream, again, done = iter(rows), iter(rows), 0
-    for size in batch_sizes(job, rows):
-        judged = judge_batch(job, islice(stream, size), lambda part, before=done: progress(before + part))  # type: ignore[misc]
-        progress(done := done + size)
-        yield from map(Result, islice(again, size), judged)
+
+    def judged(rows: Rows) -> Iterator[list[Record]]:
+        stream, done = iter(rows), 0
+        for size in batch_sizes(job, rows):
+            batch = judge_batch(job, islice(stream, size), lambda part, before=done: progress(before + part))  # type: ignore[misc]
+            progress(done := done + size)
+            yield from batch
+
+    with grouped(rows, job.name_clusters) as (ordered, in_input_order):
+        yield from map(Result, rows, in_input_order(judged(ordered)))
 
 
 def batch_sizes(job: Job, rows: Rows) -> list[int]:
-    """Cut by rows and by characters. Events that follow each other on one long document stay together."""
-    starts = [0]
-    first_rows: dict[Hashable, int] = {}
-    count, chars, previous = 0, 0, ""
+    """Cut by rows and by characters. A cluster stays together, and so do the events of one long document."""
+    starts, count, chars, previous, cluster = [0], 0, 0, "", None
     for count, row in enumerate(rows, 1):
         index = count - 1
-        first = first_rows.setdefault(job.group(row), index) if job.group and isinstance(row, Row) else index
         repeats = isinstance(row, Row) and row.document == previous
-        if first < index:
-            del starts[bisect_right(starts, first) :]
-        elif index - starts[-1] >= job.batch_rows or (chars >= BATCH_CHARS and not repeats):
+        goes_on = job.name_clusters and (isinstance(row, BadRow) or row.cluster == cluster)
+        cluster = row.cluster if isinstance(row, Row) else cluster
+        if not goes_on and (index - starts[-1] >= job.batch_rows or (chars >= BATCH_CHARS and not repeats)):
             starts.append(index)
             chars, repeats = 0, False
         if isinstance(row, Row) and not repeats:

@@ -18,6 +18,7 @@ from ..files.terminal import ProgressBar, say
 from ..files.writers import json_line
 from ..records import Record
 from .batches import Job, batch_sizes, judge_batch
+from .grouping import grouped
 from .journal import JOURNAL_VERSION, Journal, Worker
 
 Show = Callable[[Iterable[Result]], None]
@@ -98,38 +99,41 @@ def run_job(
     to_file = output is not None and not is_stream(output)
     if worker.world_size > 1 and not to_file:
         raise HSANError("several processes cannot share standard output. Name a file with -o")
-    survey = _Survey(job, rows, keep, worker)
+    with grouped(rows, job.name_clusters) as (ordered, in_input_order):
+        survey = _Survey(job, ordered, keep, worker)
 
-    def results(records: Iterable[list[Record]]) -> tuple[Iterator[Result], Shape]:
-        def counted() -> Iterator[Result]:
-            for own, row in zip(records, rows, strict=False):
-                tally.add(own)
-                yield Result(row, own)
+        def results(records: Iterable[list[Record]]) -> tuple[Iterator[Result], Shape]:
+            def counted() -> Iterator[Result]:
+                for own, row in zip(in_input_order(records), rows, strict=False):
+                    tally.add(own)
+                    yield Result(row, own)
 
-        return keep_columns(counted(), survey.shape, keep)
+            return keep_columns(counted(), survey.shape, keep)
 
-    if output is None or not to_file:
-        _print(results(_judge_all(job, rows, survey.sizes))[0], output, show)
+        if output is None or not to_file:
+            _print(results(_judge_all(job, ordered, survey.sizes))[0], output, show)
+            return tally.report()
+
+        check_output(output, rows=sum(survey.sizes), suffixes=RESULT_WRITERS)
+        key = digest([repr((JOURNAL_VERSION, job.settings, identify(), survey.sizes)), survey.digest])[:24]
+        journal = Journal.beside(output, key, worker)
+        with journal.held():
+            try:
+                _judge_share(job, ordered, survey.sizes, journal)
+                # The others leave with status 0, for a launcher stops all workers as soon as one fails.
+                if not journal.finish():
+                    return 0
+                write_results(output, *results(journal.records(len(survey.sizes))), journal.folder)
+            except BaseException as error:
+                if journal.keys():
+                    error.add_note(
+                        f"finished rows are kept in {journal.folder}. Run the same command to resume"
+                    )
+                elif worker.world_size == 1:
+                    journal.discard()
+                raise
+            journal.discard()
         return tally.report()
-
-    check_output(output, rows=sum(survey.sizes), suffixes=RESULT_WRITERS)
-    key = digest([repr((JOURNAL_VERSION, job.settings, identify(), survey.sizes)), survey.digest])[:24]
-    journal = Journal.beside(output, key, worker)
-    with journal.held():
-        try:
-            _judge_share(job, rows, survey.sizes, journal)
-            # The others leave with status 0, for a launcher stops all workers as soon as one fails.
-            if not journal.finish():
-                return 0
-            write_results(output, *results(journal.records(len(survey.sizes))), journal.folder)
-        except BaseException as error:
-            if journal.keys():
-                error.add_note(f"finished rows are kept in {journal.folder}. Run the same command to resume")
-            elif worker.world_size == 1:
-                journal.discard()
-            raise
-        journal.discard()
-    return tally.report()
 
 
 def _print(results: Iterable[Result], stream: Path | None, show: Show) -> None:

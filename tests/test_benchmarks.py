@@ -1,9 +1,12 @@
 """What the benchmarks compute. None of them is timed here."""
 
+import random
+
 import pytest
 
 from hsan import HSANConfig
 from hsan.benchmarks import crosscheck
+from hsan.benchmarks.alterations import alterations, plain_diff
 from hsan.benchmarks.parts import without
 from hsan.benchmarks.quality import buried, role_f1, without_first_line
 from hsan.benchmarks.study import STUDIES, read_study
@@ -42,13 +45,19 @@ def test_a_part_is_switched_off_and_back_on(make_tiny):
     assert model.predict(ROW["event"], ROW["document"])["scores"] == before
 
 
-def test_a_method_is_right_when_it_calls_false_exactly_the_false_claims():
-    results = [
-        ({"truth": "false", "cluster": "a"}, [True, False, True, 0.2], False),
-        ({"truth": "true", "cluster": "b"}, [False, False, True, 0.6], False),
-    ]
-    cells = [line.split(" | ")[1].split()[0] for line in crosscheck.truth_table(results).splitlines()[2:]]
-    assert cells == ["100.0", "50.0", "50.0", "30.0"]
+def test_a_figure_stands_beside_its_control():
+    rows = [("a", 1, 1, 0, 1), ("b", 0, 0, 0, 0), ("c", 1, 0, 0, 0), ("d", 0, 0, 0, 0)]
+    line = crosscheck.compare("figure", "control", rows, crosscheck.balanced_accuracy)
+    assert [line[column].split()[0] for column in (2, 4, 5)] == ["83.3", "50.0", "33.3"]
+    assert crosscheck.b_cubed("aab", "xxx") == [(1, 2 / 3), (1, 2 / 3), (1, 1 / 3)]
+
+
+def test_an_alteration_says_where_it_lies_and_a_plain_diff_finds_it():
+    documents = ["A 9-year-old won on Friday."] * 3
+    age, weekday = alterations(documents, random.Random(0))
+    for change, old in (age, "9"), (weekday, "Friday"):
+        assert [documents[0][start:end] for start, end in change.before] == [old]
+        assert plain_diff([change.text, *documents[1:]], 0) == change.after
 
 
 @pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])

@@ -1,20 +1,30 @@
-"""Labelled rows as clusters for Trucidator, with the three answers that it learns for each row."""
+"""Labelled rows as clusters for Trucidator, with the answers that it learns for each row."""
 
+import math
 import random
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..clustering_trucidator import Article, Cluster, form_clusters
+import numpy as np
+
+from ..clustering_trucidator import Article, align_events, name_clusters
 from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts.features import CorpusRow
 from ..dataset_scripts.rumours import BODIES_ALSO_IN_TEST
+from ..decoding_hsan import Reading
 from ..errors import HSANError
 from ..labels import LABELS, OPPOSITE
-from ..prediction_hsan import Predictor
+from ..modeling_trucidator import FAULTS
 from ..processing_trucidator import TrucidatorProcessor
+from ..reports_trucidator import Report
+from ..witnesses_trucidator import Cluster
 
 _CHECKED = {"true": "CT+", "false": "CT-"}
+_FAULT_OF_METHOD = {"substitution": "detail", "rewrite": "invention"}
+_CHUNK = 64
+_MIN_READINGS = 5  # of a label, for the others to borrow from
 
 
 class Answer(NamedTuple):
@@ -35,6 +45,34 @@ class Answer(NamedTuple):
         return cls(row["label"], row["label"], bool(row.get("hallucinated")))
 
 
+def verdict_of(row: CorpusRow, tallies: bool) -> list[float]:
+    """The probability of each label in the light of the cluster. They are all 0 where that is not known.
+
+    The paper gives a forgery the opposite of its original's label. A tally has one verdict for all documents.
+    """
+    if "verdict" in row:
+        return row["verdict"]
+    known = row.get("truth") != "unknown" and not (tallies and row.get("synthetic"))
+    return [float(known and label == Answer.of(row).world) for label in LABELS]
+
+
+def faults_of(row: CorpusRow) -> list[float]:
+    """Whether a row has each of `FAULTS`, or NaN where that is not known."""
+    faults = dict.fromkeys(FAULTS, math.nan)
+    if "faithful" in row:
+        faults["claim"] = not row["faithful"]
+    elif row.get("method") in _FAULT_OF_METHOD:
+        faults[_FAULT_OF_METHOD[row["method"]]] = True
+    elif "verdict" in row:
+        faults["detail"] = row.get("wrong_detail", math.nan)
+    else:
+        if not (hallucinated := Answer.of(row).hallucinated):
+            faults["detail"] = faults["invention"] = False
+        if row.get("truth") != "unknown":
+            faults["stance"] = hallucinated
+    return [float(value) for value in faults.values()]
+
+
 @dataclass
 class LabelledCluster:
     cluster: Cluster
@@ -47,37 +85,105 @@ class LabelledCluster:
     def answers(self) -> list[Answer]:
         return [Answer.of(row) for row in self.rows]
 
+    def part(self, places: Sequence[int]) -> "LabelledCluster":
+        cluster = Cluster([self.cluster.articles[place] for place in places], self.cluster.config)
+        return LabelledCluster(cluster, [self.rows[place] for place in places])
+
 
 def learnable(rows: Sequence[CorpusRow]) -> list[CorpusRow]:
     """Leave out claims of unknown truth, and the rumours articles that its test split repeats."""
+    return [row for row in not_in_test(rows) if row.get("truth") != "unknown"]
 
+
+def not_in_test(rows: Sequence[CorpusRow]) -> list[CorpusRow]:
     def repeated(row: CorpusRow) -> bool:
         body, dash, _ = str(row.get("original") or row["id"]).partition(f"-{row.get('cluster')}")
         return bool(dash) and body in BODIES_ALSO_IN_TEST
 
-    return [row for row in rows if row.get("truth") != "unknown" and not repeated(row)]
+    return [row for row in rows if not repeated(row)]
 
 
-def read_articles(reader: Predictor, rows: Sequence[CorpusRow]) -> list[Article]:
-    articles = list(TrucidatorProcessor(reader).read(rows))
-    for item in articles:
-        if not isinstance(item, Article):
-            raise HSANError(f"row {item['id']}: {item['error']}")
-    return [item for item in articles if isinstance(item, Article)]
+def read_articles(processor: TrucidatorProcessor, rows: Sequence[CorpusRow]) -> list[Article]:
+    articles = []
+    for first in range(0, len(rows), _CHUNK):
+        chunk = rows[first : first + _CHUNK]
+        events, documents = ([row.get(name) for row in chunk] for name in ("event", "document"))
+        readings = processor.reader.read(events, documents, states=processor.config.use_states)
+        for row, reading in zip(chunk, readings, strict=True):
+            if isinstance(reading, HSANError):
+                raise HSANError(f"row {row.get('id')}: {reading}")
+            report = Report.of_row(
+                row, row.get("id", ""), reading.document, processor.reader.processor.chooser
+            )
+            articles.append(processor.article(0, row, "", report, reading))
+    return articles
 
 
 def labelled_clusters(
-    articles: Sequence[Article], rows: Sequence[CorpusRow], reader: Predictor, config: TrucidatorConfig
+    articles: Sequence[Article], rows: Sequence[CorpusRow], processor: TrucidatorProcessor
 ) -> list[LabelledCluster]:
-    numbered = [replace(article, row=number) for number, article in enumerate(articles)]
-    return [
-        LabelledCluster(cluster, [rows[article.row] for article in cluster.articles])
-        for cluster in form_clusters(numbered, reader, config)
+    reader, config, groups = processor.reader, processor.config, defaultdict(list)
+    for number, name in enumerate(name_clusters(rows, reader.processor.chooser)):
+        groups[name].append(replace(articles[number], row=number, cluster=name))
+    parts = [
+        part
+        for group in groups.values()
+        for part in (align_events(group, reader) if config.align_events else [group])
     ]
+    return [LabelledCluster(Cluster(part, config), [rows[article.row] for article in part]) for part in parts]
+
+
+class StandIn:
+    """Makes articles without running the reader.
+
+    Each borrows the scores that the reader gave a held-out article with the same label, mistakes and all. Its
+    evidence is the chooser's.
+    """
+
+    def __init__(
+        self, processor: TrucidatorProcessor, read: Sequence[Article], rows: Sequence[CorpusRow]
+    ) -> None:
+        self.processor = processor
+        self._scores = defaultdict(list)
+        for article, row in zip(read, rows, strict=True):
+            self._scores[row["label"]].append(article.scores)
+        self._reports: dict[str, Report] = {}
+
+    def article(self, row: CorpusRow, rng: random.Random) -> Article:
+        if (report := self._reports.get(row["document"])) is None:
+            report = self._reports[row["document"]] = self.processor.report(0, row)
+        reading = Reading(row["event"], report.document, self.scores(row["label"], rng))
+        if len(report.document):
+            reading.ranking = self.processor.reader.processor.rank(row["event"], report.document)
+            reading.relevance, chances = reading.ranking.likeness, reading.ranking.deciding
+            reading.evidence = {int(n): float(chances[n] / chances.max()) for n in np.argsort(-chances)[:4]}
+        return self.processor.article(0, row, row.get("cluster", ""), report, reading)
+
+    def scores(self, label: str, rng: random.Random) -> np.ndarray:
+        own = self._scores[label]
+        return rng.choice(own) if len(own) >= _MIN_READINGS else sure_scores(label, rng)
+
+    def cluster(self, rows: Sequence[CorpusRow], rng: random.Random) -> LabelledCluster:
+        return LabelledCluster(
+            Cluster([self.article(row, rng) for row in rows], self.processor.config), list(rows)
+        )
+
+
+def sure_scores(label: str, rng: random.Random) -> np.ndarray:
+    """Scores for a plain statement, from a reader that may be more or less confident."""
+    rest, top = np.array([rng.random() ** 2 for _ in LABELS]), rng.uniform(0.65, 0.99)
+    return top * (np.array(LABELS) == label) + (1 - top) * rest / rest.sum()
+
+
+def by_cluster(rows: Sequence[CorpusRow]) -> list[list[CorpusRow]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.get("cluster") or row["event"]].append(row)
+    return list(groups.values())
 
 
 def agreeing_clusters(
-    articles: Sequence[Article], rows: Sequence[CorpusRow], seed: int
+    articles: Sequence[Article], rows: Sequence[CorpusRow], config: TrucidatorConfig, seed: int
 ) -> list[LabelledCluster]:
     """Group rows that have one label, and were read so, as if they spoke of one event.
 
@@ -90,17 +196,12 @@ def agreeing_clusters(
         ]
         while len(pairs) > 1:
             group, pairs = pairs[: (size := rng.randint(2, 5))], pairs[size:]
-            members = [article for article, _ in group]
             clusters.append(
-                LabelledCluster(Cluster.of(members, merge_duplicates=False), [row for _, row in group])
+                LabelledCluster(Cluster([each for each, _ in group], config), [row for _, row in group])
             )
     return clusters
 
 
-def thinned(
-    item: LabelledCluster, keep: float, rng: random.Random, merge_duplicates: bool
-) -> LabelledCluster:
+def some_places(count: int, keep: float, rng: random.Random) -> list[int]:
     """A random part of a cluster, so that few clusters give many examples, of many sizes."""
-    places = [place for place in range(len(item)) if rng.random() < keep] or list(range(len(item)))
-    articles = [item.cluster.articles[place] for place in places]
-    return LabelledCluster(Cluster.of(articles, merge_duplicates), [item.rows[place] for place in places])
+    return [place for place in range(count) if rng.random() < keep] or list(range(count))

@@ -28,10 +28,14 @@ FORMAT_1_COLUMNS = frozenset(
 _SHIPPED_IN_FORMAT_1 = {"e50338d650b297cff80203ce": "default", "c96e94466bdf1a0d5b3d5fe3": "small"}
 
 
+def began_in_format_1(output_dir: Path) -> bool:
+    checkpoints = (torch.load(path, "cpu", mmap=True) for path in output_dir.glob("checkpoints/*.pt"))
+    return any(stored["format_version"] == 1 for stored in checkpoints)
+
+
 def starting_model(recipe: Recipe, output_dir: Path) -> HSANModel:
     """The model that the recipe starts from, as it was when the run in `output_dir` began."""
-    checkpoints = (torch.load(path, "cpu", mmap=True) for path in output_dir.glob("checkpoints/*.pt"))
-    if not any(stored["format_version"] == 1 for stored in checkpoints):
+    if not began_in_format_1(output_dir):
         return initial_model(recipe)
     if (name := recipe.start_from) is None:
         config = ABSENT_FROM_FORMAT_1 | recipe.config | {"format_version": 1}

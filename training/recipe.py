@@ -128,6 +128,13 @@ class TrucidatorRecipe(BaseRecipe):
     beta: PositiveFloat = 0.3  # Eq. 10
     keep: float = Field(1.0, gt=0, le=1)  # the share of a cluster's documents that a training step sees
     agreeing: list[Data] = []  # rows from which to make clusters whose documents all agree
+    held_out: list[Data] = []  # rows new to the reader: only they are read, and lend the others their scores
+    variants: PositiveInt = 1  # with `held_out`, how many random parts of each cluster to train on
+    stories: list[Data] = []  # reports by story, some of which get forged
+    forgeries: NonNegativeInt = 0  # how many clusters to make of each entry of `stories`
+    rewrites: list[Data] = []  # fabricated reports, each put among the real ones of its cluster
+    summaries: list[Data] = []  # sentences of summaries, faithful to their documents or not
+    scenarios: NonNegativeInt = 0  # how many made-up clusters teach what common sense makes of a dispute
     target: Stage  # its batch size counts clusters
 
 

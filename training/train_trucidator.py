@@ -3,6 +3,7 @@
 import random
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -10,19 +11,64 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ..clustering_trucidator import REVERSED
+from ..configuration_hsan import HSANConfig
 from ..configuration_trucidator import TrucidatorConfig
+from ..dataset_scripts.features import CorpusRow
 from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
-from ..labels import LABELS, OPPOSITE
+from ..labels import LABELS
 from ..modeling_trucidator import READER, TrucidatorModel, TrucidatorOutput
+from ..processing_trucidator import TrucidatorProcessor
 from ..runtime.backbones import quietly
 from ..runtime.backends import open_backend
 from ..runtime.folders import find_model
-from .clusters import LabelledCluster, agreeing_clusters, labelled_clusters, learnable, read_articles, thinned
+from .clusters import (
+    LabelledCluster,
+    StandIn,
+    agreeing_clusters,
+    by_cluster,
+    faults_of,
+    labelled_clusters,
+    learnable,
+    not_in_test,
+    read_articles,
+    some_places,
+    verdict_of,
+)
 from .data import Splits, load_rows, load_splits
+from .forgeries import forged_clusters, rewritten_clusters, summary_cluster
 from .loop import Task, Trainer
+from .migration import began_in_format_1
 from .outputs import check_output, identity, write_report
 from .recipe import TrucidatorRecipe, check_config
+from .scenarios import scenario_clusters
+
+_VARIANT_KEEP = 0.75
+
+
+@dataclass
+class Material:
+    """The rows that a recipe names beside its target's."""
+
+    agreeing: list[CorpusRow]
+    held_out: list[CorpusRow]
+    rewrites: list[CorpusRow]
+    summaries: list[CorpusRow]
+    stories: list[list[CorpusRow]]
+
+    @classmethod
+    def of(cls, recipe: TrucidatorRecipe) -> "Material":
+        load = partial(load_rows, data_dir=recipe.data_dir, seed=recipe.seed)
+        lists = recipe.agreeing, recipe.held_out, recipe.rewrites, recipe.summaries
+        agreeing, held_out, rewrites, summaries = (not_in_test(load(entries)) for entries in lists)
+        stories = [not_in_test(load([entry])) for entry in recipe.stories]
+        return cls(agreeing, held_out, rewrites, summaries, stories)
+
+    @property
+    def rows(self) -> list[CorpusRow]:
+        parts = self.agreeing, self.held_out, self.rewrites, self.summaries, *self.stories
+        return [row for part in parts for row in part]
 
 
 def train_trucidator(
@@ -36,17 +82,21 @@ def train_trucidator(
         raise HSANError(f"{output_dir} lies inside the reader's folder: choose another")
     with trainer.accelerator.main_process_first():
         train, held = map(learnable, splits or load_splits(recipe.target, recipe))
-        agreeing = load_rows(recipe.agreeing, recipe.data_dir, recipe.seed)
+        material = Material.of(recipe)
     if not train:
         raise HSANError("no row to train on has a known truth")
     reader = open_backend(folder, "cuda" if trainer.device.type == "cuda" else recipe.backend)
-    config = TrucidatorConfig(**recipe.config | {"reader_size": reader.processor.config.hidden_size})
+    older = {"format_version": 1} if began_in_format_1(output_dir) else {}
+    width = HSANConfig.from_pretrained(folder).hidden_size
+    config = TrucidatorConfig(**recipe.config | older | {"reader_size": width})
+    if config.use_states and (recipe.held_out or recipe.stories or recipe.summaries or recipe.scenarios):
+        raise HSANError("bad recipe: held_out, stories, summaries and scenarios need config.use_states=false")
 
-    trainer.log(f"reading {len(train) + len(held) + len(agreeing):,} documents")
-    read = partial(trainer.map, partial(read_articles, reader))
-    clusters, validation = (labelled_clusters(read(rows), rows, reader, config) for rows in (train, held))
-    clusters += agreeing_clusters(read(agreeing), agreeing, recipe.seed)
-    fingerprint = identity(recipe, (train + agreeing, held), reader=folder)
+    processor = TrucidatorProcessor(reader, config)
+    trainer.log("reading the documents")
+    clusters = training_clusters(trainer, recipe, processor, train, material)
+    validation = labelled_clusters(trainer.map(partial(read_articles, processor), held), held, processor)
+    fingerprint = identity(recipe, (train + material.rows, held), reader=folder)
     model, history = fit(trainer, recipe, config, clusters, validation, fingerprint)
 
     if trainer.accelerator.is_main_process:
@@ -59,6 +109,30 @@ def train_trucidator(
     trainer.accelerator.wait_for_everyone()
     model.reader = reader
     return model
+
+
+def training_clusters(
+    trainer: Trainer,
+    recipe: TrucidatorRecipe,
+    processor: TrucidatorProcessor,
+    rows: list[CorpusRow],
+    material: Material,
+) -> list[LabelledCluster]:
+    read, rng = partial(trainer.map, partial(read_articles, processor)), random.Random(recipe.seed)
+    stand_in = StandIn(processor, read(material.held_out), material.held_out)
+    if material.held_out:
+        clusters = [
+            stand_in.cluster([group[place] for place in some_places(len(group), _VARIANT_KEEP, rng)], rng)
+            for group in by_cluster(rows) * recipe.variants
+        ]
+    else:
+        clusters = labelled_clusters(read(rows), rows, processor)
+    clusters += agreeing_clusters(read(material.agreeing), material.agreeing, processor.config, recipe.seed)
+    for stories in material.stories:
+        clusters += forged_clusters(stories, recipe.forgeries, stand_in, rng)
+        clusters += rewritten_clusters(material.rewrites * recipe.variants, stories, stand_in, rng)
+    clusters += [summary_cluster(row, stand_in) for row in material.summaries]
+    return clusters + list(scenario_clusters(recipe.scenarios, stand_in, rng))
 
 
 def fit(
@@ -75,7 +149,8 @@ def fit(
 
     def loss(network: nn.Module, batch: list[LabelledCluster]) -> Tensor:
         rng = random.Random(int(torch.randint(2**31, ())))  # the loop seeds torch for each step
-        batch = [thinned(item, recipe.keep, rng, config.merge_duplicates) for item in batch]
+        if recipe.keep < 1:
+            batch = [item.part(some_places(len(item), recipe.keep, rng)) for item in batch]
         output = network(**model.tensors([item.cluster for item in batch]))
         return joint_loss(output, batch, recipe.alpha, recipe.beta)
 
@@ -96,26 +171,32 @@ def joint_loss(
 
     Each cluster weighs the same, so that the loss of a batch is the mean of its clusters' losses.
     """
-    pairs = [pair for item in batch for pair in zip(item.cluster.articles, item.answers, strict=True)]
     assert output.logits is not None
-    tensor = partial(torch.tensor, device=output.logits.device)
-    hallucinated = tensor([float(answer.hallucinated) for _, answer in pairs])
+    tensor, tallies = partial(torch.tensor, device=output.logits.device), output.fault_logits is not None
+    rows = [row for item in batch for row in item.rows]
+    answers = [answer for item in batch for answer in item.answers]
+    negated = tensor([article.negated for item in batch for article in item.cluster.articles])
+    hallucinated = tensor([[float(answer.hallucinated)] for answer in answers])
 
-    def factuality(logits: Tensor | None, field: str) -> Tensor | float:
-        labels = [(getattr(answer, field), article.negated) for article, answer in pairs]
-        gold = tensor([LABELS.index(OPPOSITE[label] if negated else label) for label, negated in labels])
+    def factuality(logits: Tensor | None, own: list[list[float]]) -> Tensor | float:
+        gold = torch.where(negated[:, None], tensor(own)[:, REVERSED], tensor(own)).float()
         return 0.0 if logits is None else F.cross_entropy(logits.float(), gold, reduction="none")
 
-    def hallucination(logits: Tensor | None) -> Tensor | float:
-        return (
-            0.0
-            if logits is None
-            else F.binary_cross_entropy_with_logits(logits.float(), hallucinated, reduction="none")
+    def hallucination(logits: Tensor | None, gold: Tensor) -> Tensor | float:
+        if logits is None:
+            return 0.0
+        losses = F.binary_cross_entropy_with_logits(
+            logits.float().view_as(gold), gold.nan_to_num(), reduction="none"
         )
+        return (losses * ~gold.isnan()).sum(1)
 
-    within = factuality(output.alone_logits, "alone") + alpha * hallucination(
-        output.alone_hallucination_logits
-    )
-    across = factuality(output.logits, "world") + alpha * hallucination(output.hallucination_logits)
+    alone = [[float(answer.alone == label) for label in LABELS] for answer in answers]
+    within = factuality(output.alone_logits, alone)
+    within += alpha * hallucination(output.alone_hallucination_logits, hallucinated)
+    across = factuality(output.logits, [verdict_of(row, tallies) for row in rows])
+    if tallies:
+        across += alpha * hallucination(output.fault_logits, tensor([faults_of(row) for row in rows]))
+    else:
+        across += alpha * hallucination(output.hallucination_logits, hallucinated)
     weights = tensor([1 / len(item) / len(batch) for item in batch for _ in item.rows])
     return ((within + beta * across) * weights).sum()

@@ -31,6 +31,14 @@ def substitute(rows: Sequence[CorpusRow], seed: int) -> list[CorpusRow]:
     return copies
 
 
+def substitute_one(document: str, others: Sequence[str], random: Random) -> str | None:
+    """Change a single entity that `others` also give, wherever it stands. Return None if there is none."""
+    [edits] = _plan([document], random)
+    shared = sorted({e.entity for e in edits if any(document[e.start : e.end] in text for text in others)})
+    entity = random.choice(shared) if shared else None
+    return _apply([edit for edit in edits if edit.entity == entity], document) if entity else None
+
+
 def _plan(texts: Sequence[str], random: Random) -> list[list[Edit]]:
     """Return the edits of a document and its events. An entity that must stay in one place stays in all."""
     rules = (Places(texts[0], texts[1:], random), Quantities(random))

@@ -62,7 +62,9 @@ def test_an_adapter_answers_as_it_did_in_onnx():
 
 
 def test_a_trucidator_answers_as_it_did():
-    records = hsan.load("trucidator", "torch").crosscheck(ROWS)
+    rows = map(json.loads, Path("rows.jsonl").read_text().splitlines())
+    one_cluster = [row | {"event": ROWS[0]["event"], "cluster": "all"} for row in rows]
+    records = hsan.load("./trucidator", "torch").crosscheck(one_cluster)  # "trucidator" is the shipped one
     for record, old in zip(records, ANSWERS["trucidator"], strict=True):
         assert record["label"] == old["label"]
         assert record["scores"] == pytest.approx(old["scores"], abs=1e-4)

@@ -92,5 +92,7 @@ assert main(["evaluate", "rows.jsonl", "--baseline", "cues", "--result", "result
 
 asked = [row["event"] for row in ROWS[:5]], [row["document"] for row in ROWS[:5]]
 answers = {name: hsan.load(name, "torch").predict(*asked) for name in ("adapter", "merged")}
-answers["trucidator"] = hsan.load("trucidator", "torch").crosscheck(ROWS[:5])
+answers["trucidator"] = hsan.load("./trucidator", "torch").crosscheck(
+    [row | {"event": ROWS[0]["event"], "cluster": "all"} for row in ROWS]
+)
 Path("answers.json").write_text(json.dumps(answers, indent=1) + "\n")

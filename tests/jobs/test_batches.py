@@ -1,7 +1,6 @@
 """Jobs of other kinds than `predict`'s, in memory and resumed."""
 
 import json
-from itertools import accumulate
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,6 @@ from hypothesis import strategies as st
 
 from hsan.files import SCAN, BadRow, Row, parse_rows, results
 from hsan.jobs import Job, judge_rows, run_job
-from hsan.jobs.batches import batch_sizes
 
 
 def find_words(rows, progress):
@@ -42,11 +40,18 @@ def test_evidence_from_a_pdf_has_its_page(tmp_path):
 
 @settings(max_examples=50, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.sampled_from("abcdefghij")))
-def test_a_group_is_never_split(clusters):
-    rows = [Row(number, "", cluster=cluster) for number, cluster in enumerate(clusters)]
-    sizes = batch_sizes(Job(find_words, SCAN, batch_rows=1, group=lambda row: row.cluster), rows)
-    possible = [cut for cut in range(1, len(rows) + 1) if not set(clusters[:cut]) & set(clusters[cut:])]
-    assert list(accumulate(sizes)) == possible
+def test_a_cluster_is_one_batch_wherever_its_rows_lie(clusters):
+    batches = []
+
+    def judge(rows, progress):
+        batches.append(list(rows))
+        return [[{"event": row.document}] for row in batches[-1]]
+
+    rows = [Row(number, "", document=str(number)) for number in range(len(clusters))]
+    results = list(judge_rows(Job(judge, SCAN, batch_rows=1, name_clusters=lambda rows: clusters), rows))
+    assert [(row, record["event"]) for row, [record] in results] == [(row, row.document) for row in rows]
+    expected = [[name] * clusters.count(name) for name in dict.fromkeys(clusters)]
+    assert [[row.cluster for row in batch] for batch in batches] == expected
 
 
 def test_a_writer_sees_every_document_after_a_resume(tmp_path, monkeypatch):

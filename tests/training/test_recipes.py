@@ -80,13 +80,17 @@ def test_every_recipe_trains_for_a_few_steps(path, rows, tiny_folder, nli_backbo
         elif corpus.builder.startswith(("squad", "mrqa", "cmrc2018", "model_labelled.Questions")):
             found = [question | {"answer_start": 4, "answer_text": "port"}]
         else:
-            found = [row | {"cluster": row["event"]} for row in rows[:10]]
+            found = [
+                row | {"cluster": row["event"], "summary": row["event"], "faithful": True}
+                for row in rows[:10]
+            ]
         return dict.fromkeys(("train", "validation", "test"), Corpus(found))
 
     monkeypatch.setattr(data, "load_corpus", load_corpus)
     recipe = read_recipe(RECIPES / path, ["target.max_steps=2", "target.batch_size=4"])
     if isinstance(recipe, TrucidatorRecipe):
         recipe.reader, recipe.backend = str(tiny_folder), "torch"
+        recipe.forgeries, recipe.scenarios = min(recipe.forgeries, 3), min(recipe.scenarios, 3)
         train_trucidator(recipe, tmp_path)
     else:
         if recipe.start_from:

@@ -6,11 +6,11 @@ import pytest
 import hsan
 from hsan.prediction_hsan import Predictor
 
-CUES = {"not": "CT-", "may": "PS+", "weather": "Uu"}
+CUES = {"not": "CT-", "denied": "CT-", "hoax": "CT-", "may": "PS+", "weather": "Uu"}
 
 
 class CueReader(Predictor):
-    """The tiny HSAN's states, with labels that a test can foresee."""
+    """The tiny HSAN's passages, with labels that a test can foresee."""
 
     def __init__(self, model):
         self.processor, self.run = model.processor, model.run
@@ -18,12 +18,15 @@ class CueReader(Predictor):
     def read(self, events, documents, read_all=False, states=False):
         for reading in super().read(events, documents, read_all, states):
             if not isinstance(reading, Exception):
-                words = reading.document.text.split()
-                label = next((label for cue, label in CUES.items() if cue in words), "CT+")
-                label = hsan.labels.OPPOSITE[label] if "not" in reading.event.split() else label
-                reading = replace(
-                    reading, scores=np.array([0.8 if name == label else 0.05 for name in hsan.LABELS])
+                words, own = (
+                    text.replace(".", " ").split() for text in (reading.document.text, reading.event)
                 )
+                label = next((label for cue, label in CUES.items() if cue in words), "CT+")
+                label = hsan.labels.OPPOSITE[label] if "not" in own else label
+                scores = [
+                    0.92 if name == ("Uu" if "weather" in own else label) else 0.02 for name in hsan.LABELS
+                ]
+                reading = replace(reading, scores=np.array(scores), roles={})
             yield reading
 
 
@@ -33,5 +36,6 @@ def reader(tiny):
 
 
 @pytest.fixture(scope="session")
-def model(trucidator_folder, reader):
-    return hsan.TrucidatorModel.from_pretrained(trucidator_folder, reader=reader)
+def model(reader):
+    """The shipped graphs. They see only the reader's scores, so any reader serves."""
+    return hsan.TrucidatorModel.from_pretrained(hsan.runtime.names.WEIGHTS / "trucidator", reader=reader)

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from hsan.graphs_trucidator import document_edges, document_graph
-from hsan.modeling_trucidator import GCN, MaxMeanPool, cluster_edges
+from hsan.layers_trucidator import GCN, MaxMeanPool, cluster_edges
 from hsan.text_duplicates import group_by_shared_key, signature
 
 TEXT = "The port reopened. Gulls flew. Yes, the port reopened early."

@@ -2,7 +2,14 @@
 # The reader gives token states alone. For a plain BERT, train one with paper/en/mch.yaml on other documents.
 model: trucidator
 reader: default
-config: {hidden_size: 768, dropout: 0.5, use_scores: false, merge_duplicates: false, align_events: false}
+config:
+  hidden_size: 768
+  dropout: 0.5
+  use_scores: false
+  use_speakers: false
+  weigh_witnesses: false
+  merge_duplicates: false
+  align_events: false
 alpha: 0.5
 beta: 0.3
 target:
