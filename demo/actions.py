@@ -50,9 +50,6 @@ class Actions:
             reports[1:],
             f"this reads as one report. To compare several, put a line of {SEPARATOR} between them",
         )
-        _need(
-            event or "event" not in TASKS["crosscheck"].required, "name the event that the reports are about"
-        )
         items = [
             {
                 "id": f"Report {n}",
@@ -74,9 +71,7 @@ class Actions:
         if is_one_table(uploads):
             rows = table_rows(uploads[0], task, layout, with_events=not lines)
         else:
-            _need(
-                lines or "event" not in TASKS[task].required, "name the events to look for, one on each line"
-            )
+            _need(lines or task != "predict", "name the events to look for, one on each line")
             rows = document_rows(uploads)
         results = getattr(self.service, task)(Pairs(as_events(lines), rows) if lines else rows)
 
@@ -103,7 +98,7 @@ class Actions:
             return _records(self.service.scan(_sent(rows, "scan")))
 
     def crosscheck(self, rows: list[dict]) -> list[dict]:
-        """The records of `hsan crosscheck` for rows with event and document, and perhaps id and cluster."""
+        """The records of `hsan crosscheck` for rows with document, and perhaps id, event and cluster."""
         with _refusing():
             return _records(self.service.crosscheck(_sent(rows, "crosscheck")))
 

@@ -83,7 +83,7 @@ def _cluster(actions: Actions) -> None:
     gr.Markdown("Holds each report against the others. It knows no truth beyond the reports given here.")
     with gr.Row():
         with gr.Column(scale=2):
-            event = gr.Textbox(label="The event", max_lines=1)
+            event = gr.Textbox(label="The event", placeholder="Leave it empty to have it found", max_lines=1)
             reports = gr.Textbox(
                 label=f"Reports, with a line of {SEPARATOR} between them", lines=11, max_lines=16
             )
@@ -110,7 +110,7 @@ def _files(actions: Actions) -> None:
             task = gr.Radio(list(_TASKS.items()), value="predict", label="Task")
             events = gr.Textbox(
                 label="Events, one on each line",
-                info="Leave it empty to use a table's own.",
+                info="Not needed if the table has them, or to cross-check.",
                 lines=3,
                 max_lines=10,
             )

@@ -8,6 +8,7 @@ from typing import IO, NamedTuple
 
 from markupsafe import Markup
 
+from ...labels import LABELS
 from ...records import OtherSpan, Record
 from ...summary_trucidator import Summary, summarise
 from ..rows import Row
@@ -72,8 +73,10 @@ class CrosscheckView(View):
         self.events.append(
             event := Event(summary.event, f"cluster-{len(self.events) + 1}", note=summary.verdict)
         )
+        # A report may word the event as its negation, so its stance is not always its own label.
+        stances = {id(record): label for label in LABELS for record in summary.stating(label)}
         for card in cards:
-            event.count(card.stated["label"], card.source.day)
+            event.count(stances[id(card.record)], card.source.day)
         names = {card.record["id"]: card.source.name for card in cards}
         offsets = {card.record["id"]: offset for card, offset in members}
 
@@ -82,7 +85,7 @@ class CrosscheckView(View):
             return pickle.load(spool)
 
         def side(title: str, labels: tuple[str, ...]) -> Side:
-            own = [(card, offset) for card, offset in members if card.stated["label"] in labels]
+            own = [(card, offset) for card, offset in members if stances[id(card.record)] in labels]
             own.sort(key=lambda member: -max(member[0].stated["scores"].values()))
             quotes = [
                 (card.source.name, _deciding(read(offset), card.stated)) for card, offset in own[:_QUOTED]
