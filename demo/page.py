@@ -57,7 +57,7 @@ def _article(actions: Actions) -> None:
         with gr.Column(scale=2):
             document, opener = _document_box()
             events = gr.Textbox(label="Events, one on each line", lines=3, max_lines=10)
-            read_all = gr.Checkbox(label="Read it all before answering “not stated”")
+            read_all = gr.Checkbox(label='Read it all before answering "not stated"')
             button = gr.Button("Judge", variant="primary")
             _offer({row.event: [row.document, row.event] for row in _examples("pairs")}, [document, events])
         with gr.Column(scale=3):
