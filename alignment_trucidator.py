@@ -176,6 +176,8 @@ def _same_name(one: Report, own: int, other: Report, theirs: int, fit: float) ->
     if first in second or second in first or SequenceMatcher(None, first, second).ratio() >= 0.8:
         return True
     initials = ["".join(word[0] for word in name.split()) for name in (first, second)]
-    if first == initials[1] or second == initials[0]:
+    if any(
+        len(own) > 1 and name.startswith(own) for name, own in zip((second, first), initials, strict=True)
+    ):
         return True
     return fit < 0.85 and (one.trusted or other.mentions(first)) and (other.trusted or one.mentions(second))

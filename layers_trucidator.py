@@ -10,6 +10,7 @@ from .claims_trucidator import Support
 from .conflicts_trucidator import Standing
 from .speakers_trucidator import FEATURES as SPEAKER_FEATURES
 
+_UNSAID = 0.05  # of a score for any label but the top one: many hedges must not add up to a flat report
 _NOBODY = 0.03  # the weight on a side for which nobody speaks
 
 
@@ -111,7 +112,8 @@ class Tally(nn.Module):
         prior = torch.stack([for_, against, 0 * for_, against / 2, 0 * for_], 1) + scores.new_tensor(
             self.PRIOR
         )
-        stances = sharpened(scores)[:, [0, 1, 2, 3, 2]]
+        is_label = scores == scores.amax(1, keepdim=True)
+        stances = (sharpened(scores) * torch.where(is_label, 1, _UNSAID))[:, [0, 1, 2, 3, 2]]
         weights = voices[:, None] * stances * (prior + self.weigh(documents)).exp()
         yes, no, hedged, doubted, unconfirmed = pool(weights, clusters, "sum").T
 

@@ -1,6 +1,6 @@
 """Trucidator: cross-document inference, by Zhang, Qian, Zhu, Li and Zhu. Equation numbers are the paper's."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -32,10 +32,10 @@ from .layers_trucidator import (
     pool,
 )
 from .modeling_hsan import HSANModel
-from .prediction_hsan import Predictor
 from .processing_hsan import hub_options
 from .processing_trucidator import Errors, TrucidatorProcessor
 from .records import Record
+from .scanning_hsan import Scanner
 from .speakers_trucidator import FEATURES as SPEAKER_FEATURES
 from .witnesses_trucidator import Cluster, Novelty
 
@@ -77,7 +77,7 @@ class TrucidatorModel(PreTrainedModel):
     config_class = TrucidatorConfig
     base_model_prefix = "trucidator"
     main_input_name = "states"
-    reader: Predictor
+    reader: Scanner
 
     def __init__(self, config: TrucidatorConfig) -> None:
         super().__init__(config)
@@ -260,9 +260,13 @@ class TrucidatorModel(PreTrainedModel):
         """What a document states by itself: the reader's `predict`."""
         return self.reader.predict(event, document, read_all)
 
+    def scan(self, document: Any, progress: Callable[[float], None] | None = None) -> Any:
+        """A document's events: the reader's `scan`."""
+        return self.reader.scan(document, progress)
+
     @classmethod
     def from_pretrained(
-        cls, name_or_path: str | Path, *args: Any, reader: Predictor | None = None, **kwargs: Any
+        cls, name_or_path: str | Path, *args: Any, reader: Scanner | None = None, **kwargs: Any
     ) -> Any:
         """Load the graphs, and the reader beside them unless one is given."""
         model = super().from_pretrained(name_or_path, *args, **kwargs)

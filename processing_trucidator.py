@@ -9,11 +9,11 @@ from .clustering_trucidator import Article, align_events, name_clusters
 from .decoding_hsan import Reading
 from .errors import HSANError
 from .graphs_trucidator import document_graph
+from .headline_trucidator import main_event
 from .prediction_hsan import Predictor
 from .records import Record
 from .reports_trucidator import Report, cell
 from .speakers_trucidator import find_speaker
-from .stories_trucidator import main_event
 from .witnesses_trucidator import Cluster
 
 if TYPE_CHECKING:

@@ -1,10 +1,9 @@
-"""Grouping documents by story without comparing every pair, and finding a story's main event."""
+"""Grouping documents by story without comparing every pair."""
 
 import math
 import re
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import pairwise
@@ -12,10 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import HSANError
-from .prediction_hsan import Predictor
-from .reports_trucidator import Report, hashed
-from .scanning_hsan import Scanner
+from .reports_trucidator import hashed
 from .text_chooser import Chooser
 from .text_cleaning import clean
 from .text_details import COMMON_WORDS
@@ -37,8 +33,6 @@ _MEANING = 0.1  # the share of a likeness that comes from the sentence vectors
 _SAME_STORY = 0.29
 _STRAY = 0.17  # enough for one or two documents that are left over
 _ACROSS_SCRIPTS = 0.45  # of the vectors' cosine, where two texts can share no word
-_SCANNED_REPORTS, _SCANNED_SENTENCES, _COMPARED_REPORTS = 3, 4, 24
-_EVENT_CHARS = 200
 
 
 @dataclass
@@ -157,48 +151,3 @@ def _likely_pairs(stories: Sequence[_Story], sketches: Sequence[Sketch]) -> Iter
         yield from ((other, number) for other in {other for key in sought for other in latest.get(key, ())})
         for key in terms + [(sketch.script, band) for band in bands]:
             latest[key].append(number)
-
-
-def main_event(reader: Predictor, reports: Sequence[Report]) -> str | None:
-    """Of the events at the top of the most typical reports, the one that the others speak of most."""
-    reports = sorted((report for report in reports if len(report.document)), key=lambda r: r.document.text)
-    if not reports:
-        return None
-    chooser = reports[0].chooser
-    leads = [chooser.index(report.document).vectors[: 2 * _SCANNED_SENTENCES] for report in reports]
-    centre = np.mean([lead.mean(0) for lead in leads], 0)
-    typical = np.argsort([-lead.mean(0) @ centre for lead in leads], kind="stable")[:_COMPARED_REPORTS]
-    candidates = {
-        event: rank
-        for number in typical[:_SCANNED_REPORTS]
-        for rank, event in reversed(list(enumerate(_opening_events(reader, reports[number]))))
-    }
-    embedded = chooser.index_sentences(list(candidates))
-    shared = np.mean([(embedded.vectors @ leads[number].T).max(1) for number in typical], 0)
-    # A short clause is safer than a long one, which another report may contradict in some detail.
-    lengths = embedded.tokens.lengths
-    costs = (
-        0.03 * np.array(list(candidates.values())) + 0.012 * np.maximum(lengths - 10, 0) + 0.2 * (lengths < 3)
-    )
-    return list(candidates)[int((shared - costs - 0.15 * embedded.doubts).argmax())]
-
-
-def _opening_events(reader: Predictor, report: Report) -> Iterable[str]:
-    """A reader that cannot scan has only whole sentences to offer."""
-    sentences = [sentence[: _EVENT_CHARS * 3] for sentence in report.document.sentences[:_SCANNED_SENTENCES]]
-    events = []
-    if isinstance(reader, Scanner):
-        with suppress(HSANError):  # it has no tagger
-            events = [record["event"] for record in reader.scan("\n\n".join(sentences)) if "event" in record]
-    return events or [_shortened(reader, sentence) for sentence in sentences]
-
-
-def _shortened(reader: Predictor, sentence: str) -> str:
-    processor = reader.processor
-    while (
-        len(sentence) > _EVENT_CHARS
-        or processor.count_tokens(sentence) > processor.config.max_event_tokens - 4
-    ):
-        sentence = sentence[: len(sentence) * 3 // 4]
-        sentence = sentence.rpartition(" ")[0] or sentence
-    return sentence

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from .labels import LABELS, OPPOSITE, SIDES
 from .records import OtherSpan, Record
+from .text_details import find_details
 
 _SETTLED = 0.75  # what one side must score, for a dispute to have a verdict
 _VERDICTS = {
@@ -74,12 +75,11 @@ class Summary:
     @cached_property
     def disagreements(self) -> list[Disagreement]:
         """Each record lists its own conflicts, so one detail appears in several. Here it appears once."""
-        stances = {record["id"]: _stance(record) for record in self.records}
         found = []
         for kind, spans in _linked_spans(self.records):
             sides = defaultdict(list)
-            for span in spans:
-                sides[stances.get(span["id"]) if kind == "stance" else span["text"].casefold()].append(span)
+            for span, is_opposite in spans:
+                sides[is_opposite if kind == "stance" else _meaning(span["text"])].append(span)
             found.append(Disagreement(kind, list(sides.values())))
         return found
 
@@ -106,8 +106,15 @@ def _stance(record: Record) -> str:
     return _turned(record, record["stated"]["label"])
 
 
-def _linked_spans(records: Iterable[Record]) -> Iterator[tuple[str, list[OtherSpan]]]:
-    """Yield the connected components of the graph whose edges are conflicts, each with its kind."""
+def _meaning(words: str) -> object:
+    return tuple(detail.value for detail in find_details(words)) or words.casefold()
+
+
+def _linked_spans(records: Iterable[Record]) -> Iterator[tuple[str, list[tuple[OtherSpan, bool]]]]:
+    """Yield the connected components of the graph whose edges are conflicts, each with its kind.
+
+    With each span comes whether it is an odd number of conflicts away from the first.
+    """
     spans: dict[tuple, OtherSpan] = {}
     links = defaultdict(list)
     for record in records:
@@ -120,13 +127,12 @@ def _linked_spans(records: Iterable[Record]) -> Iterator[tuple[str, list[OtherSp
                 spans[keys[-1]] = span
                 links[keys[0]].append(keys[-1])
                 links[keys[-1]].append(keys[0])
-    seen = set()
+    is_opposite: dict[tuple, bool] = {}
     for first in spans:
-        if first not in seen:
-            seen.add(first)
-            component = [first]
+        if first not in is_opposite:
+            is_opposite[first], component = False, [first]
             for key in component:
-                new = [other for other in dict.fromkeys(links[key]) if other not in seen]
-                seen.update(new)
+                new = [other for other in dict.fromkeys(links[key]) if other not in is_opposite]
+                is_opposite |= dict.fromkeys(new, not is_opposite[key])
                 component += new
-            yield first[0], [spans[key] for key in component]
+            yield first[0], [(spans[key], is_opposite[key]) for key in component]

@@ -409,9 +409,9 @@ def _latin_names(sentence: str) -> Iterator[Detail]:
         while words and (words[-1].lower() in _TITLES or words[-1].lower() in _calendar()[0]):
             del words[-1]
         text = " ".join(words)
-        if len(text) < 2:
+        if len(text) < 2 or text.lower() in PLACE_WORDS:
             continue
-        start, value = sentence.index(text, match.start()), text.lower().replace(".", "")
+        start, value = sentence.index(text, match.start()), text.lower().replace(".", "").removeprefix("al-")
         is_place = (
             value in places
             or value.split()[-1] in PLACE_WORDS

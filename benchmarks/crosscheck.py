@@ -29,9 +29,9 @@ from ..witnesses_trucidator import Cluster
 from .alterations import alterations, plain_diff, touches
 
 HEADER = ("Figure", "On", "Trucidator", "Control", "Its score", "Trucidator's lead")
-COUNTED_INCIDENTS = 30
-SUMMARIES = 70
-REPORTS_BESIDE_A_REWRITE = 10
+COUNTED_INCIDENTS = 20
+SUMMARIES = {"qags": 40, "edited_summaries": 70}
+REPORTS_BESIDE_A_REWRITE = 8
 SUBSTITUTED_SHARE = 0.3
 _SHUFFLED_NEIGHBOURS = 8
 
@@ -192,7 +192,7 @@ def summaries(model: Any, args: argparse.Namespace) -> Iterator[Line]:
     ):
         table = []
         groups = by_cluster(load_corpus(corpus, args.data_dir)[args.split].to_list())
-        for rows in random.Random(0).sample(groups, min(SUMMARIES, len(groups))):
+        for rows in random.Random(0).sample(groups, min(SUMMARIES[corpus], len(groups))):
             summary, source = " ".join(row["summary"] for row in rows), rows[0]["document"]
             pair = [{"cluster": 0, "document": summary}, {"cluster": 0, "document": source, "trusted": True}]
             sentences = [summary[start:end] for start, end in split_sentences(summary)]

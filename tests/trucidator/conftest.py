@@ -26,6 +26,7 @@ class CueReader(Predictor):
                 scores = [
                     0.92 if name == ("Uu" if "weather" in own else label) else 0.02 for name in hsan.LABELS
                 ]
+                scores = [0.42, 0.04, 0.5, 0.02, 0.02] if "perhaps" in words else scores
                 reading = replace(reading, scores=np.array(scores), roles={})
             yield reading
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from hsan.summary_trucidator import summarise
 from hsan.text_details import find_details
 
 FIRE = [
@@ -131,6 +132,36 @@ def test_an_altered_copy_is_not_merged_with_its_original(model, old, new, kind):
     assert (marked(original), marked(altered)) == ([(kind, old)], [(kind, new)])
     assert [(each["id"], each["text"]) for each in original["conflicts"][0]["others"]] == [(2, new)]
     assert altered["hallucination"] > 0.5 > original["hallucination"] == copy["hallucination"]
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new", "event"),
+    [
+        (
+            "A fire in Lyon killed 12 people on Monday.",
+            "12",
+            "40",
+            "A fire in Lyon killed some people on Monday.",
+        ),
+        (
+            "A fire in Lyon killed 12 people on Monday.",
+            "Monday",
+            "Friday",
+            "A fire in Lyon killed 12 people.",
+        ),
+        ("A 12-year-old girl won the race.", "12", "15", "A girl won the race."),
+        ("泸定县发生地震，造成12人死亡。", "12", "40", "泸定县发生地震，造成多人死亡。"),
+    ],
+)
+def test_a_found_event_leaves_out_what_the_reports_dispute(model, text, old, new, event):
+    records = model.crosscheck({"cluster": 1, "document": each} for each in (text, text.replace(old, new)))
+    assert [record["event"] for record in records] == [event] * 2
+
+
+def test_a_summary_puts_wordings_of_one_value_on_one_side(model):
+    [summary] = summarise(check(model, [*FIRE[1:], FIRE[0].replace("12", "40")]))
+    [(kind, sides)] = summary.disagreements
+    assert (kind, sorted([span["id"] for span in side] for side in sides)) == ("number", [[0, 1], [2]])
 
 
 def test_an_altered_copy_is_found_among_many(model):

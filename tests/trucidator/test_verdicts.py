@@ -46,8 +46,9 @@ def test_a_debunking_outweighs_a_report_but_not_twenty(model):
 
 
 @pytest.mark.parametrize("count", [2, 3, 12])
-def test_hedges_stay_hedges(model, count):
-    for record in model.crosscheck(reports(*[MAYBE] * count)):
+@pytest.mark.parametrize("hedge", [MAYBE, "Acme perhaps dumped waste"])
+def test_hedges_stay_hedges(model, count, hedge):
+    for record in model.crosscheck(reports(*[hedge] * count)):
         assert record["label"] == "PS+" and record["hallucination"] < 0.2 and not record["disputed"]
 
 
