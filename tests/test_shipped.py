@@ -83,7 +83,7 @@ def test_an_installed_copy_predicts_outside_the_checkout(tmp_path):
     assert shipped(site / "hsan") == {
         path
         for path in shipped(source)
-        if path.parts[0] not in ("tests", "build") and "launcher" not in path.parts
+        if path.parts[0] not in ("tests", "build")
     }
     done = subprocess.run(
         [sys.executable, site / "bin/hsan", "predict", "--model", "small", "--backend", "torch"],
