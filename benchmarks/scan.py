@@ -18,7 +18,7 @@ from ..labels import SCORED_LABELS
 from ..records import Record
 from ..runtime.loading import load
 from ..scanning_hsan import Scanner
-from .contestants import seconds
+from .timing import seconds
 
 TAGGED_SETS = {
     "UW, en": ("uw", "test", {}),
