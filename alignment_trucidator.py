@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from .reports_trucidator import Report, hashed
+from .reports_trucidator import MAX_DETAILS, Report, hashed
 from .text_details import KINDS, PLACE_WORDS, Detail
 
 _THRESHOLDS = {
@@ -94,7 +94,7 @@ def align(one: Report, other: Report) -> Alignment:
 
 def _align(one: Report, other: Report) -> tuple[Alignment, Alignment]:
     """A detail clashes with the one that best fits its place, if neither has a better match that agrees."""
-    if not one.details or not other.details:
+    if not 0 < len(one.details) * len(other.details) <= MAX_DETAILS**2:  # only a trusted one is longer
         return Alignment(np.full(len(one.details), -1), []), Alignment(np.full(len(other.details), -1), [])
     a, b = _columns(one), _columns(other)
     comparable = (a.type[:, None] == b.type) & (a.latin[:, None] == b.latin)
@@ -165,7 +165,7 @@ def _same_value(a: _Columns, b: _Columns) -> np.ndarray:
 def _fit(one: Report, other: Report) -> np.ndarray:
     *vectors, (frames, other_frames) = zip(one.contexts, other.contexts, strict=True)
     likeness = [*(own @ theirs.T for own, theirs in vectors), (frames[:, None] == other_frames).mean(-1)]
-    return sum(weight * each for weight, each in zip(_WEIGHTS, likeness, strict=True))
+    return np.tensordot(_WEIGHTS, likeness, 1)
 
 
 def _same_name(one: Report, own: int, other: Report, theirs: int, fit: float) -> bool:

@@ -73,7 +73,7 @@ def check_claims(reader: Predictor, report: Report, sources: Sequence[Report]) -
     indexes = [source.chooser.index(source.document) for source in sources]
     closeness = np.array([(embedded.vectors @ index.vectors.T).max(1) for index in indexes])
     closest = np.argsort(-closeness, 0, kind="stable")[:_SOURCES]
-    events, asked = texts * len(closest), [sources[number] for number in closest.ravel()]
+    events, asked = texts * len(closest), [sources[number] for number in closest.ravel().tolist()]
     answers = list(
         zip(reader.predict(events, [source.document.text for source in asked]), asked, strict=True)
     )
@@ -129,8 +129,8 @@ def _parts(reader: Predictor, report: Report) -> Iterator[tuple[int, int, int]]:
         yield from cut(sentence, start, at or middle)
         yield from cut(sentence, at or middle, end)
 
-    lengths = report.chooser.index(report.document).tokens.lengths if len(report.document) else []
-    shortest = min(_MIN_TOKENS, max(lengths, default=0))
+    lengths = report.chooser.index(report.document).tokens.lengths.tolist() if len(report.document) else [0]
+    shortest = min(_MIN_TOKENS, max(lengths))
     for number, sentence in enumerate(report.document.sentences):
         if lengths[number] >= shortest and not sentence.endswith(("?", "？", ":", "：")):
             yield from ((number, start, end) for start, end in cut(sentence, 0, len(sentence)))

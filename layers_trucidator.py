@@ -65,7 +65,7 @@ class Correction(nn.Linear):
         super().__init__(inputs, outputs)
         self.bound = bound
 
-    def forward(self, values: Tensor) -> Tensor:  # type: ignore[override]
+    def forward(self, values: Tensor) -> Tensor:
         return self.bound * (super().forward(values).float() / self.bound).tanh()
 
 

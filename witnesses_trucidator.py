@@ -24,14 +24,14 @@ class Novelty(NamedTuple):
 
     Attributes:
         details, words: The shares of its details, and of its wording.
-        count: The log of the number of such details.
+        amount: The log of the number of such details.
         length: The log of its length in hundreds of tokens.
         crowd: From 0 to 1: whether there are enough other witnesses to tell.
     """
 
     details: float
     words: float
-    count: float
+    amount: float
     length: float
     crowd: float
 
@@ -160,7 +160,7 @@ class Cluster:
         return Novelty(
             details=unbacked / (1 + len(report.details)),
             words=float(index.weights @ alone / index.weights.sum()),
-            count=math.log1p(unbacked) / 3,
+            amount=math.log1p(unbacked) / 3,
             length=min(1.0, math.log(len(index.tokens.places) / 100)),
             crowd=min(1.0, crowd),
         )
