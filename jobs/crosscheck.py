@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from ..clustering_trucidator import name_clusters
@@ -54,10 +55,16 @@ class WithSources:
     sources: Rows
 
     def __iter__(self) -> Iterator[Row | BadRow]:
-        ids = {row.id for row in self.sources}
+        files, ids = set(map(_file_of, self.sources)) - {None}, set()
         for row in self.rows:
-            if not (isinstance(row.id, str) and row.id in ids):  # a source may lie in the folder to check
+            if _file_of(row) not in files:  # a source may lie in the folder to check
+                ids.add(row.id)
                 yield replace(row, cluster=None) if isinstance(row, Row) else row
         for row in self.sources:
-            name = row.id if isinstance(row.id, str) else f"source {row.id}"
+            name = row.id if isinstance(row.id, str) and row.id not in ids else f"source {row.id}"
             yield replace(row, id=name, cluster=None, trusted=True) if isinstance(row, Row) else row
+
+
+def _file_of(row: Row | BadRow) -> Path | None:
+    """A document's file, however its path was typed. A table's row has none."""
+    return Path(row.place).resolve() if isinstance(row, Row) and row.id == row.place else None

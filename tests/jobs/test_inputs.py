@@ -12,7 +12,8 @@ import openpyxl
 import pyarrow.parquet as pq
 import pytest
 
-from hsan.files import inputs
+from hsan.files import inputs, open_rows
+from hsan.jobs.crosscheck import WithSources
 
 
 def write(files):
@@ -159,3 +160,18 @@ def test_offsets_stand_in_for_an_event_only_where_there_is_none(predict, stand_i
     write({"t.csv": "event,start,end,document\nIt opened,May,June,It opened.\n,3,9,It opened.\n"})
     good, blank = predict("t.csv").records
     assert good["event"] == "It opened" and "the event is blank" in blank["error"]
+
+
+@pytest.mark.parametrize(
+    ("checked", "trusted", "expected"),
+    [
+        ("summaries.csv", "sources.csv", [("1", False), ("source 1", True)]),
+        ("news", "./news/b.txt", [("news/a.txt", False), ("./news/b.txt", True)]),
+    ],
+)
+def test_only_a_source_s_own_file_is_left_unchecked(tmp_path, monkeypatch, checked, trusted, expected):
+    monkeypatch.chdir(tmp_path)
+    write({"summaries.csv": "id,text\n1,It did.\n", "sources.csv": "id,text\n1,It did not.\n"})
+    write({"news/a.txt": "It did.", "news/b.txt": "It did not."})
+    with open_rows([checked]) as rows, open_rows([trusted]) as sources:
+        assert [(row.id, row.trusted) for row in WithSources(rows, sources)] == expected
