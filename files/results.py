@@ -31,7 +31,8 @@ def keep_columns(
     results: Iterable[Result], shape: Shape, columns: Sequence[str]
 ) -> tuple[Iterator[Result], Shape]:
     """Carry input columns into the records. One named like a field of ours gets "input." before it."""
-    taken = {*map(column_key, shape), "row", "meaning"}
+    # Writers add the first two, and look for the others in any command's records.
+    taken = {"row", "meaning", "stated", "mentions", "conflicts", *map(column_key, shape)}
     names = {column: f"input.{column}" if column_key(column) in taken else column for column in columns}
 
     def keep(row: Row | BadRow, records: list[Any]) -> Result:

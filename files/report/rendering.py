@@ -73,7 +73,6 @@ def render_cards(results: Iterable[Result]) -> str:
 
 
 def _view(results: Iterable[Result], shape: Shape) -> View:
-    # A kept column may have either name, but never its structure.
-    if isinstance(shape.get("stated"), dict):
+    if "stated" in shape:
         return CrosscheckView(results, shape)
-    return (ScanView if isinstance(shape.get("mentions"), list) else PredictionView)(results, shape)
+    return (ScanView if "mentions" in shape else PredictionView)(results, shape)

@@ -175,3 +175,10 @@ def test_only_a_source_s_own_file_is_left_unchecked(tmp_path, monkeypatch, check
     write({"news/a.txt": "It did.", "news/b.txt": "It did not."})
     with open_rows([checked]) as rows, open_rows([trusted]) as sources:
         assert [(row.id, row.trusted) for row in WithSources(rows, sources)] == expected
+
+
+@pytest.mark.parametrize("output", ["out.csv", "out.html"])
+def test_a_kept_column_may_be_named_like_another_command_s_field(predict, output):
+    write({"t.csv": "event,document,mentions,stated,conflicts\ne,It did.,a,b,c\n"})
+    assert predict("t.csv", "--keep", "mentions,stated,conflicts", "-o", output).status == 0
+    assert "input.mentions" in Path(output).read_text(encoding="utf-8")
