@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..errors import HSANError
 from ..files import MissingColumnsError, Pairs, as_events, read_events
-from ..files.folders import DOCUMENT_SUFFIXES
+from ..files.folders import NEVER_TABLE_SUFFIXES
 from ..files.sources import STDIN
 from ..files.table import is_table
 from .options import add_input_arguments, add_model_arguments, add_table_arguments
@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
         )
     table = open_inputs(args, inputs, required=("event", "document"), optional=("start", "end"))
     path = Path(inputs[0])
-    if (path.is_dir() and not is_table(path)) or path.suffix.lower() in set(DOCUMENT_SUFFIXES) - {".txt"}:
+    if (path.is_dir() and not is_table(path)) or path.suffix.lower() in NEVER_TABLE_SUFFIXES:
         raise HSANError(f"{path} is not a table: {_NAME_EVENTS}")
     try:
         with table as rows:

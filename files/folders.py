@@ -8,7 +8,8 @@ from pathlib import Path
 TABLE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".parquet", ".arrow", ".xlsx", ".xls")
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 HTML_SUFFIXES = (".html", ".htm", ".xhtml", ".shtml")
-DOCUMENT_SUFFIXES = (".txt", *MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".pdf", ".docx")
+NEVER_TABLE_SUFFIXES = (*MARKDOWN_SUFFIXES, *HTML_SUFFIXES, ".pdf", ".docx")
+DOCUMENT_SUFFIXES = (".txt", *NEVER_TABLE_SUFFIXES)  # Excel saves tables as .txt too
 SAVED_DATASET_FILES = ("state.json", "dataset_dict.json")
 
 # What systems and programs leave in a folder. "~$" marks Word's lock on an open file.

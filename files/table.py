@@ -8,7 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from ..errors import HSANError
-from .folders import DOCUMENT_SUFFIXES, SAVED_DATASET_FILES, TABLE_SUFFIXES, suffix_of, walk
+from .folders import (
+    DOCUMENT_SUFFIXES,
+    NEVER_TABLE_SUFFIXES,
+    SAVED_DATASET_FILES,
+    TABLE_SUFFIXES,
+    suffix_of,
+    walk,
+)
 from .header import Header, naming_advice
 from .json_rows import json_row, read_json
 from .limits import check_expansion
@@ -138,6 +145,8 @@ def is_table(source: str | Path, path: Path | None = None) -> bool:
     path = path or Path(source)
     if path.is_dir():
         return _is_dataset_folder(path)
+    if suffix_of(source) in NEVER_TABLE_SUFFIXES:
+        return False
     if suffix_of(source) in TABLE_SUFFIXES or not path.exists():
         return suffix_of(source) in TABLE_SUFFIXES or _is_dataset(source)
     with path.open("rb") as file:

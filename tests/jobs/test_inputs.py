@@ -182,3 +182,8 @@ def test_a_kept_column_may_be_named_like_another_command_s_field(predict, output
     write({"t.csv": "event,document,mentions,stated,conflicts\ne,It did.,a,b,c\n"})
     assert predict("t.csv", "--keep", "mentions,stated,conflicts", "-o", output).status == 0
     assert "input.mentions" in Path(output).read_text(encoding="utf-8")
+
+
+def test_markdown_that_starts_like_a_header_is_one_document(predict):
+    write({"a.md": "Article | The Courier\n\nIt did not open.\nShips waited.\n"})
+    assert [record["id"] for record in predict("--event", "e", "a.md").records] == ["a.md"]
