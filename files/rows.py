@@ -21,7 +21,7 @@ _SPREADSHEET_ERROR = re.compile(
 _YES = ("true", "yes", "y", "1", "x", "是")
 _NO = ("false", "no", "n", "0", "否")
 _YEAR_LAST = re.compile(r"(?:[A-Za-z]{3,9}, )?(.{3,14}\d{4})(?!\d)")
-_YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d\d?)日?(?!\d)(.*)")
+_YEAR_FIRST = re.compile(r"(\d{4})\s?[-/.年]\s?(\d\d?)\s?[-/.月]\s?(\d\d?)(?!\d)(.*)")
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,8 @@ def _parse_date(text: str) -> str:
     if match := _YEAR_FIRST.fullmatch(text):
         with suppress(ValueError):
             day = datetime.date(*map(int, match.groups()[:3]))
-            return day.isoformat() + match[4].removesuffix(" 00:00:00")
+            time = re.sub(r"^\s?日\s*", " ", match[4]).removesuffix(" 00:00:00")
+            return (day.isoformat() + time).rstrip()
     days = set()
     if match := _YEAR_LAST.match(text):
         for pattern in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):

@@ -96,6 +96,7 @@ def test_rows_without_an_id_are_numbered_and_json_ids_keep_their_type(read):
         ),
         *((text, "2024-03-05") for text in ("5-Mar-2024", "March 5, 2024", "Tue, 05 Mar 2024 09:00:00 GMT")),
         ("2024-03-05T09:00:00Z", "2024-03-05T09:00:00Z"),
+        ("2024年3月5日09:30", "2024-03-05 09:30"),
         ("05/03/2024", "05/03/2024"),
         ("#N/A", None),
     ],
