@@ -32,9 +32,9 @@ EXTRAS = {
     "documents": ("docx", "pypdfium2", "trafilatura"),
     "tables": ("defusedxml", "openpyxl", "pyarrow", "xlsxwriter"),
     "data": ("datasets", "penman"),
-    "evaluate": ("evaluate", "matplotlib", "pydantic", "sklearn"),
-    "factualusion": ("babel",),
-    "train": ("accelerate", "peft"),
+    "evaluate": ("evaluate", "matplotlib", "sklearn"),
+    "factualusion": ("requests", "urllib3"),
+    "train": ("accelerate", "omegaconf", "opencc", "peft"),
     "serve": ("fastapi", "fastapi_offline", "starlette", "uvicorn"),
     "demo": ("gradio",),
 }

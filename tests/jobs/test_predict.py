@@ -4,15 +4,17 @@ import io
 import json
 import re
 import sys
+import tomllib
 import tracemalloc
 from pathlib import Path
 
 import pytest
 
-from hsan.commands.main import main
+from hsan.commands.main import EXTRAS, main
 from hsan.errors import HSANError
 from hsan.files import read_records, sources
 from hsan.jobs import batches
+from hsan.runtime.names import PACKAGE
 
 
 def pipe_in(monkeypatch, content):
@@ -160,3 +162,17 @@ def test_memory_is_flat_in_the_number_of_rows(predict, stand_in, write_pairs):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[2] - peaks[1] < path.stat().st_size * 0.75
+
+
+def test_the_advice_on_extras_follows_pyproject():
+    extras = tomllib.loads((PACKAGE / "pyproject.toml").read_text("utf-8"))["project"][
+        "optional-dependencies"
+    ]
+    renamed = {"python-docx": "docx", "scikit-learn": "sklearn", "fastapi-offline": "fastapi_offline"}
+    declared = {
+        extra: {renamed.get(name, name) for name in (re.match(r"[\w-]+", line)[0] for line in extras[extra])}
+        for extra in EXTRAS
+    }
+    assert all(set(modules) <= declared[extra] for extra, modules in EXTRAS.items())
+    unnamed = set().union(*declared.values()).difference(*EXTRAS.values())
+    assert unnamed == {"hsan", "pyyaml", "setuptools"}  # transformers and torch bring the last two
