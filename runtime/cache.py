@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 MANIFEST = "manifest.json"
 _FORMAT_VERSION = 2
-_SHAPING_CODE = ("*_hsan.py", "formats.py", "labels.py", "runtime/*.*", "runtime/graphs/*")
+_SHAPING_CODE = ("*_hsan.py", "text_*.py", "formats.py", "labels.py", "runtime/*.*", "runtime/graphs/*")
 _UNUSED_SECONDS = 30 * 24 * 3600
 _DRAFT_SECONDS = 3600
 _ENTRY = re.compile(r"[a-z0-9]+-[0-9a-f]{24}")
