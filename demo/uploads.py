@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Lock
 
 from ..errors import HSANError
 from ..files import (
@@ -27,7 +26,6 @@ TABLES = "CSV, TSV, Excel (.xlsx), JSON or Parquet"
 
 _FIELDS = ("event", "document")
 _SHEETS_TRIED = 10
-_READING = Lock()  # PDFium must not be called from two threads at once
 
 
 @dataclass(frozen=True)
@@ -114,8 +112,7 @@ def _reading(uploads: Sequence[str]) -> Iterator[None]:
     """Keep the server's folders out of messages."""
     paths = _files(uploads)
     try:
-        with _READING:
-            yield
+        yield
     except HSANError as error:
         for path in paths:
             error.args = (str(error).replace(str(path), path.name),)

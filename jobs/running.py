@@ -26,16 +26,11 @@ Show = Callable[[Iterable[Result]], None]
 
 
 class Tally:
-    """Counts records, and the errors among them."""
+    """Counts rows, and those that gave an error."""
 
     def __init__(self) -> None:
         self.rows = self.errors = 0
         self.first_error = ""
-
-    def counting(self, records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            self.add([record])
-            yield record
 
     def add(self, records: Sequence[Record]) -> None:
         """Count one row."""
