@@ -71,16 +71,9 @@ class Predictor:
         the pair cannot be judged. With `read_all`, the model reads every sentence before it answers `Uu`.
         An HSAN also takes an event as the offsets of its words: `{"start": 25, "end": 31}`.
         """
-        events, documents = as_list(event), as_list(document)
-        count = next((len(side) for side in (events, documents) if side is not None), None)
-        if events is None:
-            events = [event] * (1 if count is None else count)
-        if documents is None:
-            documents = [document] * len(events)
-        if len(events) != len(documents):
-            raise HSANError(f"got {len(events)} events and {len(documents)} documents: give one for each")
+        events, documents, is_single = pair_up(event, document)
         records = [self.record(reading) for reading in self.read(events, documents, read_all)]
-        return records[0] if count is None else records
+        return records[0] if is_single else records
 
     def record(self, reading: Reading | HSANError) -> Record:
         if isinstance(reading, HSANError):
@@ -215,6 +208,19 @@ def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[
         batch.append(row)
     if batch:
         yield batch
+
+
+def pair_up(event: Any, document: Any) -> tuple[list, list, bool]:
+    """Two lists of one length, in which a single value meets every item, and whether both were single."""
+    events, documents = as_list(event), as_list(document)
+    is_single = events is None and documents is None
+    if events is None:
+        events = [event] * (1 if documents is None else len(documents))
+    if documents is None:
+        documents = [document] * len(events)
+    if len(events) != len(documents):
+        raise HSANError(f"got {len(events)} events and {len(documents)} documents: give one for each")
+    return events, documents, is_single
 
 
 def as_list(value: Any) -> list | None:

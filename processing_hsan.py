@@ -12,6 +12,7 @@ from transformers.utils import PushToHubMixin, cached_file
 from .configuration_hsan import HSANConfig
 from .encoding_hsan import InputEncoder, pad
 from .errors import HSANError
+from .prediction_hsan import pair_up
 from .text_chooser import CHOOSER_FILE, Chooser
 
 _HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
@@ -46,12 +47,9 @@ class HSANProcessor(InputEncoder, PushToHubMixin):
 
         `padding` is True for the longest row's length, "max_length" for the config's, or False for none.
         """
-        count = max((len(side) for side in (events, documents) if not isinstance(side, str)), default=1)
-        sides = [[side] * count if isinstance(side, str) else side for side in (events, documents)]
-        if len(sides[0]) != len(sides[1]):
-            raise HSANError(f"got {len(sides[0])} events and {len(sides[1])} documents: give one for each")
+        events, documents, _ = pair_up(events, documents)
         rows = []
-        for event, text in zip(*sides, strict=True):
+        for event, text in zip(events, documents, strict=True):
             self.check(event, text)
             document = self.index(text)
             sentences = self.choose(event, document)

@@ -50,6 +50,12 @@ def test_the_processor_gives_the_inputs_that_predict_uses(tiny, tiny_folder):
     assert output.loss.item() == pytest.approx(-scores[[0, 1], labels].log().mean().item(), abs=1e-3)
 
 
+@pytest.mark.parametrize("pair", [({"start": 3, "end": 9}, "It rained."), ("It rained", {"text": "It did."})])
+def test_the_processor_does_not_encode_the_keys_of_a_dict(tiny, pair):
+    with pytest.raises(HSANError, match="must be text, not dict"):
+        tiny.processor(*pair)
+
+
 def test_a_processor_saves_and_loads_alone(tiny, tmp_path):
     tiny.processor.save_pretrained(tmp_path)
     assert AutoProcessor.from_pretrained(tmp_path)(EVENTS, DOCUMENTS) == tiny.processor(EVENTS, DOCUMENTS)
