@@ -20,9 +20,8 @@ from .pdf_layout import Line, running_text
 from .terminal import say
 
 _PDFIUM = threading.Lock()  # it is not thread-safe, even across files
-_LINE = re.compile(
-    r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?[\ufffe\x02]?"
-)  # those two are PDFium's line-end hyphens
+# PDFium gives a hyphen at the end of a line as U+FFFE or U+0002, with no line break after it.
+_LINE = re.compile(r"[^\s\ufffe\x02](?:[^\r\n\ufffe\x02]*[^\s\ufffe\x02])?[\ufffe\x02]?")
 # Ligatures, and the radicals that fonts give in place of the Chinese characters that look the same.
 _GLYPHS = {
     code: unicodedata.normalize("NFKC", chr(code))

@@ -75,9 +75,8 @@ def judge_batch(job: Job, batch: Rows, progress: Progress) -> list[list[Record]]
                 seen.append(replace(row, cells={}))
             else:
                 seen.append(replace(row, document="", cells={}))
-                previous = (
-                    previous if row.document == previous else row.document
-                )  # one copy for all its events
+                if row.document != previous:  # else one copy serves all its events
+                    previous = row.document
                 yield replace(row, document=previous, cells={})
 
     rows = usable()

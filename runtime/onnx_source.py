@@ -169,11 +169,8 @@ def _deberta_tokenizer(folder: Path) -> tokenizers.Tokenizer | None:
     tokenizer = _read_tokenizer(folder)
     steps: Any = tokenizer.normalizer if isinstance(tokenizer.normalizer, normalizers.Sequence) else []
     match [type(step).__name__ for step in steps]:
-        case [
-            "Strip",
-            "Precompiled",
-            "Replace",
-        ]:  # as published. Transformers strips later, and only the end.
+        case ["Strip", "Precompiled", "Replace"]:
+            # As published. Transformers strips later, and only the end.
             tokenizer.normalizer = normalizers.Sequence([steps[1], normalizers.Strip(left=False), steps[2]])
         case ["Precompiled", "Strip", "Replace"] | ["Replace", "NFC", "Strip"]:  # as transformers saves it
             pass
