@@ -111,7 +111,9 @@ def _judge_share(system: System, batches: Sequence[list[int]], journal: Journal)
 
 def _with_id(row: CorpusRow, record: Record) -> Record:
     if error := record.get("error"):
-        return {"id": row["id"], "error": f"id {row['id']}: {error}"}
+        error = f"id {row['id']}: {error}"
+        event: Record = {"event": row["event"]} if row["event"] else {}
+        return {"id": row["id"], **event, "error": error}
     return {"id": row["id"], **record}
 
 

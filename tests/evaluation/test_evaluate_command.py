@@ -55,6 +55,7 @@ def test_saved_predictions_score_the_same(hsan, gold, write, suffix):
     assert (first.status, again.status, again.scores["accuracy"]) == (1, 1, 0.6)
     assert again.scores | {"model": None} == first.scores | {"model": None}
     assert "1 of 5 rows could not be judged. The first: id e: the document is blank" in first.err
+    assert [*read_records(f"out.{suffix}")][-1]["event"] == gold[0]["event"]
 
 
 @pytest.mark.parametrize(
