@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from .mentions_hsan import Mention
-from .text_languages import HAN, word_set
+from .text_languages import HAN, script_of, word_set
 
 _OPENING_EVENTS = 16  # an article comes back to its first events
 _RECENT_EVENTS = 32
 _NAMESAKES = 16  # of the earlier events with the same word
 
-_SHARED = 0.7  # the share of the shorter clause's words that the other must have
+_SOME_SHARED, _MOST_SHARED = 0.3, 0.6  # shares of the shorter clause's words that the other has
 _CLOSE, _VERY_CLOSE = 0.55, 0.75  # cosines of the tagger's vectors
 
 _WORD = re.compile(rf"\d+(?:[.,]\d+)*|[{HAN}]|[^\W\d_{HAN}]+")
@@ -76,18 +76,22 @@ def _likeness(form: _Form, event: list[_Form]) -> float:
     if event[-1].mention.sentence == form.mention.sentence:
         return 0.0
     earlier = event[:1] + event[1:][-2:]
-    if any(_contrasts(form, other) for other in earlier):
-        return 0.0
-    return max(_pair_likeness(form, other) for other in earlier)
+    likeness = max(_pair_likeness(form, other) for other in earlier)
+    return 0.0 if not likeness or any(_contrasts(form, other) for other in earlier) else likeness
 
 
 def _contrasts(one: _Form, other: _Form) -> bool:
-    """Whether each has a subject word, or a number, that the other lacks: the north and the south bridge."""
-    if one.subject - other.others and other.subject - one.others:
+    """Whether each has a subject word or a number that the other lacks, or one word has been swapped.
+
+    So the north bridge is not the south bridge, and to raise income tax is not to raise sales tax.
+    """
+    own, others = one.others - other.others, other.others - one.others
+    if own & one.subject and others & other.subject:
         return True
-    return all(
-        any(word[0].isdigit() for word in a.others - b.others) for a, b in ((one, other), (other, one))
-    )
+    if all(any(word[0].isdigit() for word in words) for words in (own, others)):
+        return True
+    word_size = 2 if script_of(one.mention.clause) == "Han" else 1
+    return bool(one.others & other.others) and all(0 < len(words) <= word_size for words in (own, others))
 
 
 def _pair_likeness(one: _Form, other: _Form) -> float:
@@ -96,8 +100,9 @@ def _pair_likeness(one: _Form, other: _Form) -> float:
         return 0.0
     shared, fewest = len(one.others & other.others), min(len(one.others), len(other.others))
     overlap = shared / fewest if fewest else 0.0
+    bare = not fewest and same_word and cosine >= _CLOSE  # such as "the arrest"
     if one.mention.label == other.mention.label:
-        alike = overlap >= _SHARED or cosine >= _VERY_CLOSE or (same_word and cosine >= _CLOSE and not fewest)
+        alike = bare or overlap >= _SOME_SHARED or (cosine >= _VERY_CLOSE and not same_word)
     else:  # a wrong merge would now cost a label
-        alike = shared == fewest and (shared > 0 or (same_word and cosine >= _CLOSE))
+        alike = bare or overlap == 1 or (overlap >= _MOST_SHARED and shared > 1)
     return 1 + same_word + overlap + cosine if alike else 0.0

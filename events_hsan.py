@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -23,7 +23,7 @@ _FLAT, _HEDGED, _VERDICT, _LAST_VERDICT = 1, 2, 3, 8
 
 _MAIN_EVENTS = 2
 _LEAD_SENTENCES = 4
-_VERDICT_REACH = 2  # the sentences before a verdict, whose events it may settle
+_VERDICT_REACH = 6  # how many sentences back a verdict looks for its report
 _MAX_VERDICTS = 2  # read for one event
 _UNSURE = 0.6
 _FULL_CLAUSE = 6  # content words
@@ -89,10 +89,11 @@ class Outline:
             sorted({getattr(m, role) for m in mentions} - {None}) for role in ("said_by", "cue")
         )
 
-    def questions(self, verdicts: np.ndarray) -> Iterator[Question]:
+    def questions(self, verdicts: np.ndarray, reports: np.ndarray) -> Iterator[Question]:
         """The events that one window cannot settle, the most pressing first, each once.
 
-        `verdicts` is each sentence's probability of passing a verdict on something said before.
+        `verdicts` and `reports` are each sentence's probability of judging something said before, and of
+        being what may be judged.
         """
         asked: dict[int, Question] = {}
 
@@ -108,13 +109,17 @@ class Outline:
         for event in self.events:
             if event.disputed:
                 ask(event)
+            for mention in event.mentions[:1]:
+                if mention.has_distant_cue:
+                    ask(event).sentences.update((mention.sentence, mention.cue_sentence or 0))
         verdicts_read: dict[int, int] = defaultdict(int)
         for verdict in sorted(np.flatnonzero(verdicts > 0.5).tolist(), key=lambda index: -verdicts[index]):
-            for before in range(verdict - 1, verdict - 1 - _VERDICT_REACH, -1):
+            near = range(verdict - 1, max(-1, verdict - 1 - _VERDICT_REACH), -1)
+            for before in [index for index in near if reports[index] > 0.5][:1] or near[:1]:
                 for event in self._salient([before])[:1]:
                     verdicts_read[id(event)] += 1
                     if verdicts_read[id(event)] <= _MAX_VERDICTS:
-                        ask(event).sentences.update(range(before, verdict + 1))
+                        ask(event).sentences.update((before, verdict - 1, verdict))
         unsure = [event for event in self.events if event.scores.max() < _UNSURE and event.wording.subject]
         for event in sorted(unsure, key=lambda event: event.scores.max()):
             ask(event)
@@ -122,7 +127,7 @@ class Outline:
 
     def speaker(self, mention: Mention) -> Span | None:
         """Whose word a mention's label is. With its cue in another sentence, that is whoever speaks there."""
-        if mention.cue is None or mention.cue_sentence in (None, mention.sentence):
+        if mention.cue is None or not mention.has_distant_cue:
             return mention.said_by
         return self.speaker_of_cue(mention.cue, mention.cue_sentence or 0)
 
@@ -151,6 +156,28 @@ class Outline:
         return len(beyond_subject) <= 3 and _overlaps_any(mention.subject_span, self._speakers)
 
 
+def assign_verdicts(pairs: Sequence[tuple[Mention, Mention]], reports: np.ndarray) -> list[Mention]:
+    """Decide which mentions a cue in another sentence is about. The tagger lets it spill over its neighbours.
+
+    Each pair is a mention as tagged in its window, and in its sentence alone. A verdict is on what was only
+    reported, and failing that on the nearest sentence. `reports` is each sentence's chance of being a report.
+    """
+
+    def claim(mention: Mention, alone: Mention) -> float:
+        reported = alone.label != "CT+" or alone.said_by or reports[mention.sentence] > 0.5
+        return 0 if reported else -abs(mention.sentence - (mention.cue_sentence or 0))
+
+    strongest: dict[int | None, float] = defaultdict(lambda: -1)
+    for mention, alone in pairs:
+        strongest[mention.cue_sentence] = max(strongest[mention.cue_sentence], claim(mention, alone))
+    return [
+        replace(mention, clause=alone.clause)
+        if claim(mention, alone) == strongest[mention.cue_sentence] and mention.label != alone.label
+        else replace(alone, said_by=alone.said_by or mention.said_by, vector=mention.vector)
+        for mention, alone in pairs
+    ]
+
+
 def conclude(outline: Outline, event: Event, reading: Reading | None = None, trust: float = 0.0) -> Reading:
     """What the document says of an event, with the reader's `reading` counting for `trust`.
 
@@ -166,7 +193,8 @@ def conclude(outline: Outline, event: Event, reading: Reading | None = None, tru
     roles: dict[str, Span | None] = dict(zip(ROLES, (deciding.cue, outline.speaker(deciding)), strict=True))
     if reading is not None and reading.label == LABELS[label] != deciding.label:
         sentences.insert(0, deciding_sentence(reading))
-        roles = {role: reading.roles.get(role) for role in ROLES}
+        if "cue" in reading.roles or sentences[0] != deciding.sentence or label == _FACT:
+            roles = {role: reading.roles.get(role) for role in ROLES}
     elif deciding.cue_sentence is not None:
         sentences.insert(0, deciding.cue_sentence)
     # The mention's own sentence is evidence whatever else is, and comes right after the one that decides.

@@ -1,7 +1,7 @@
 """The tagger's input, windows of text, and its output decoded into mentions. It needs no torch."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,7 +16,7 @@ WINDOW_TOKENS = 192
 
 _SPACE_MARKS = "▁Ġ"  # how SentencePiece and byte-level tokenizers write a space
 _MAX_WORD_TOKENS = 6
-_MAX_PART_TOKENS = {"subject": 40, "cue": 12, "said_by": 40}
+_MAX_PART_TOKENS = {"subject": 40, "cue": 12, "said_by": 28}
 _BEAM = 5  # the starts and the ends that are tried for a span
 _MIN_WORD_SCORE = 0.45
 _EDGES = " ,;:，、；：—–-"
@@ -54,6 +54,10 @@ class Mention:
     def label(self) -> str:
         return LABELS[int(self.scores.argmax())]
 
+    @property
+    def has_distant_cue(self) -> bool:
+        return self.cue_sentence not in (None, self.sentence)
+
 
 @dataclass
 class Window:
@@ -86,7 +90,9 @@ class Window:
     def piece(self, first: int, last: int) -> Piece:
         """The whole words that the tokens from `first` to `last` cover. They must share a sentence."""
         index, (start, _), (_, end) = int(self.sentence_ids[first]), self.offsets[first], self.offsets[last]
-        return index, *whole_words(self.document.sentence(index), int(start), int(max(end, start + 1)))
+        sentence = self.document.sentence(index)
+        start += end - start > 1 and sentence[start] == "的"  # a token may hold it with the next word's start
+        return index, *whole_words(sentence, int(start), int(max(end, start + 1)))
 
 
 def tokens_within(places: np.ndarray, start: int, end: int) -> np.ndarray:
@@ -114,6 +120,9 @@ class Windows:
             held[index] = tokens
         if held:
             yield self._join(held, first)
+
+    def alone(self, index: int) -> Window:
+        return self._join({index: self._tokens(index)}, index)
 
     def around(self, index: int) -> Window:
         """One sentence, with as many of its nearest neighbours as fit."""
@@ -166,7 +175,7 @@ class TaggedWindow:
         self._vectors = tags["vectors"][row, :length]
         self._has_text = window.offsets[:, 1] > window.offsets[:, 0]
 
-    def mentions(self, every_sentence: bool = False) -> Iterator[Mention]:
+    def mentions(self, every_sentence: bool = False) -> list[Mention]:
         """The event words of the window's own sentences, or of its context too, in order."""
         window, words = self.window, self._words
         starts = (
@@ -174,7 +183,7 @@ class TaggedWindow:
             & self._has_text
             & ((window.sentence_ids >= window.first) | every_sentence)
         )
-        reached = (-1, 0)
+        found: list[Mention] = []
         for first in np.flatnonzero(starts).tolist():
             last = first
             while (
@@ -185,10 +194,16 @@ class TaggedWindow:
                 and words[last + 1, _INSIDE] > words[last + 1, _OUTSIDE]
             ):
                 last += 1
-            index, start, end = window.piece(first, last)
-            if (index, start) >= reached and not is_blank(window.document.sentence(index)[start:end]):
-                reached = (index, end)
-                yield self._mention(first, last)
+            mention = self._mention(first, last)
+            if is_blank(mention.word) or (found and mention.span[0] < found[-1].span[1]):
+                continue
+            if found and (mention.span[0], mention.clause) == (found[-1].span[1], found[-1].clause):
+                half = found.pop()  # of one Chinese word
+                mention = replace(
+                    mention, span=(half.span[0], mention.span[1]), word=half.word + mention.word
+                )
+            found.append(mention)
+        return found
 
     def mention_at(self, start: int, end: int) -> Mention | None:
         """The mention at text[start:end]: of several words there, the likeliest event word speaks for all."""

@@ -12,7 +12,7 @@ import numpy as np
 from .coreference_hsan import group_mentions
 from .decoding_hsan import Reading
 from .errors import HSANError
-from .events_hsan import Event, Outline, Question, conclude, deciding_sentence, with_mentions
+from .events_hsan import Event, Outline, Question, assign_verdicts, conclude, deciding_sentence, with_mentions
 from .labels import LABELS
 from .mentions_hsan import Mention, TaggedWindow, Window, Windows, collate
 from .prediction_hsan import Passage, Predictor, as_list, batches_by_length
@@ -30,7 +30,7 @@ _TAGGING_SHARE = 0.4  # of a scan's time
 
 # How far the reader's scores count against the tagger's: where it has seen a later sentence that decides,
 # for a main event, and where it has seen no more than the tagger.
-_TRUST_LATER, _TRUST_MAIN, _TRUST_SAME = 0.7, 0.5, 0.3
+_TRUST_LATER, _TRUST_MAIN, _TRUST_SAME = 0.7, 0.65, 0.3
 
 _PROBE = "Officials denied that the port had reopened after the storm."
 _PROBE_WIDTH = 8
@@ -117,6 +117,7 @@ class Scanner(Predictor):
             tokens += sum(int((window.sentence_ids >= window.first).sum()) for window in chunk)
             progress(_TAGGING_SHARE * (chunk[-1].sentence_ids[-1] + 1) / len(document))
 
+        mentions = self._check_distant_cues(document, mentions)
         outline = Outline(document, [Event(group) for group in group_mentions(mentions)])
         plans = self._plan(outline, max(_MIN_READER_TOKENS, _READER_SHARE * tokens)) if mentions else []
         settled: dict[int, Reading] = {}
@@ -133,10 +134,27 @@ class Scanner(Predictor):
             for event in outline.events
         ]
 
+    def _check_distant_cues(self, document: Document, mentions: Sequence[Mention]) -> list[Mention]:
+        """Tag once more, alone, each sentence whose events take their cue from another."""
+        doubted = [mention for mention in mentions if mention.has_distant_cue]
+        if not doubted:
+            return list(mentions)
+        windows, pairs = Windows(self.processor, document), []
+        for done in range(0, len(doubted), _CHUNK):
+            chunk = doubted[done : done + _CHUNK]
+            sentences = sorted({mention.sentence for mention in chunk})
+            tagged = dict(zip(sentences, self.tag_windows(list(map(windows.alone, sentences))), strict=True))
+            pairs += [
+                (mention, tagged[mention.sentence].mention_at(*mention.span) or mention) for mention in chunk
+            ]
+        checked = iter(assign_verdicts(pairs, self.processor.chooser.index(document).reports))
+        return [next(checked) if mention.has_distant_cue else mention for mention in mentions]
+
     def _plan(self, outline: Outline, budget: float) -> list[tuple[Question, Passage]]:
         """The questions that the reader has time for."""
         plans = []
-        for question in outline.questions(self.processor.chooser.index(outline.document).verdicts):
+        index = self.processor.chooser.index(outline.document)
+        for question in outline.questions(index.verdicts, index.reports):
             if passage := self._passage(question, outline.document):
                 cost = self.processor.count_tokens(passage.event) + sum(
                     map(outline.document.size, passage.sentences)
@@ -191,11 +209,12 @@ class Scanner(Predictor):
             if (mention := window.mention_at(*span)) is None:
                 results[row] = _no_words(span)
                 continue
+            others = []
+            if mention.has_distant_cue:  # whose it is, and who says it, depends on the window's other events
+                others = window.mentions(every_sentence=True)
+                mention, *others = self._check_distant_cues(document, [mention, *others])
             question = Question(Event([mention]), {mention.sentence}, main=True)
-            elsewhere = (
-                window.mentions(every_sentence=True) if mention.cue_sentence not in (None, index) else ()
-            )
-            outline = Outline(document, [Event([other]) for other in elsewhere])
+            outline = Outline(document, [Event([other]) for other in others])
             passage = self._passage(question, document)
             if passage and passage.sentences[-1] > mention.sentence:
                 asked.append((row, outline, question, passage))

@@ -34,6 +34,7 @@ MAIN_SETS = {
     "Model-labelled, zh": ("real", "validation", {"language": "zh", "events": "main", "wording": "text"}),
 }
 COLUMNS = ("Event words", "Stated as CT+", "By offsets", "said_by", "Same event")
+MAIN_COLUMNS = ("Found", "With its label", "The closest record has it")
 
 _SAME_EVENT = 0.3  # the least Dice overlap of a record's clause with a main event's wording
 _BACKBONE_TOKENS = 512
@@ -101,16 +102,17 @@ def recall_by_offsets(model: Scanner, rows: Sequence[CorpusRow], limit: int) -> 
     return mean(recalls)
 
 
-def main_event(row: CorpusRow, records: Sequence[Record]) -> Record | None:
-    """The record whose clause is most like the row's event, if any is much like it."""
+def like_records(row: CorpusRow, records: Sequence[Record]) -> list[Record]:
+    """The records whose clauses are much like the row's event, the most alike first."""
     wanted = content_words(row["event"])
 
     def likeness(record: Record) -> float:
         words = content_words(record.get("event", ""))
         return 2 * len(words & wanted) / max(1, len(words) + len(wanted))
 
-    best = max(records, key=likeness, default=None)
-    return best if best and likeness(best) >= _SAME_EVENT else None
+    return sorted(
+        (record for record in records if likeness(record) >= _SAME_EVENT), key=likeness, reverse=True
+    )
 
 
 def quality_tables(model: Scanner, data_dir: Path, limit: int) -> Iterator[str]:
@@ -138,12 +140,12 @@ def quality_tables(model: Scanner, data_dir: Path, limit: int) -> Iterator[str]:
         ]
         counts: Counter[str] = Counter()
         for row, records in zip(rows, model.scan([row["document"] for row in rows]), strict=True):
-            record = main_event(row, records)
+            right = [record["label"] == row["label"] for record in like_records(row, records)]
             counts.update(
-                found=record is not None, right=record is not None and record["label"] == row["label"]
+                dict(zip(MAIN_COLUMNS, map(int, (bool(right), any(right), any(right[:1]))), strict=True))
             )
-        lines.append((title, len(rows), *(percent(counts[key] / len(rows)) for key in ("found", "right"))))
-    yield markdown_table(("Denied or hedged main events", "Documents", "Found", "With that label"), lines)
+        lines.append((title, len(rows), *(percent(counts[name] / len(rows)) for name in MAIN_COLUMNS)))
+    yield markdown_table(("Denied or hedged main events", "Documents", *MAIN_COLUMNS), lines)
 
 
 def speed_table(name: str, backend: str, data_dir: Path, articles: int) -> str:

@@ -68,6 +68,7 @@ tagging:
   epochs: 4
   learning_rate: 1.5e-3
   weight_decay: 0.05
+  bias: {PS+: 0.5, Uu: -1}  # chosen on the dev set of UW
   checkpoint_every: 200
 
 calibration:

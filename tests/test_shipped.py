@@ -81,9 +81,7 @@ def test_an_installed_copy_predicts_outside_the_checkout(tmp_path):
         return {path.relative_to(root) for path in root.rglob("*") if path.suffix in (".py", ".safetensors")}
 
     assert shipped(site / "hsan") == {
-        path
-        for path in shipped(source)
-        if path.parts[0] not in ("tests", "build")
+        path for path in shipped(source) if path.parts[0] not in ("tests", "build")
     }
     done = subprocess.run(
         [sys.executable, site / "bin/hsan", "predict", "--model", "small", "--backend", "torch"],
