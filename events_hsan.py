@@ -19,7 +19,7 @@ from .text_sentences import Span
 _FACT, _UNSTATED = LABELS.index("CT+"), LABELS.index("Uu")
 
 # How much a mention counts. A flat one may only be referring back, as "the arrest" does.
-_FLAT, _HEDGED, _VERDICT, _LAST_VERDICT = 1, 2, 3, 8
+_FLAT, _HEDGED, _VERDICT, _LAST_VERDICT = 1, 4, 5, 16
 
 _MAIN_EVENTS = 2
 _LEAD_SENTENCES = 4

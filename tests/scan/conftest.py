@@ -8,7 +8,7 @@ import pytest
 
 from hsan.dataset_scripts.event_words import event_word
 from hsan.labels import LABELS, PARTS, WORD_TAGS
-from hsan.mentions_hsan import Windows
+from hsan.mentions_hsan import Windows, tokens_within
 from hsan.scanning_hsan import Scanner
 from hsan.training.tagging_examples import example_of
 
@@ -58,7 +58,9 @@ class Scripted(Scanner):
         }
         for row, (ids, mask) in enumerate(zip(batch["input_ids"], batch["attention_mask"], strict=True)):
             window = self._windows[ids[mask == 1].tobytes()]
-            example = example_of(window, {"complete": True, "events": self.rows[window.document.text]}, {})
+            places = window.places()
+            events = [_as_seen(event, places) for event in self.rows[window.document.text]]
+            example = example_of(window, {"complete": True, "events": events}, {})
             size = len(window)
             tags["word_logits"][row, :size] = SURE * np.eye(len(WORD_TAGS))[example.words]
             tags["label_logits"][row, :size] = SURE * example.labels
@@ -69,6 +71,13 @@ class Scripted(Scanner):
         self.read_tokens += int(batch["attention_mask"].sum())
         logits = SURE * np.eye(len(LABELS))[LABELS.index(self.reader_label)]
         return {"logits": np.tile(logits, (len(batch["input_ids"]), 1))}
+
+
+def _as_seen(event, places):
+    """An event whose cue lies outside the window reads as a fact."""
+    if event["cue"] and not len(tokens_within(places, **event["cue"][0])):
+        return event | {"labels": ["CT+"], "cue": []}
+    return event
 
 
 @pytest.fixture

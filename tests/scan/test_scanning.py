@@ -93,6 +93,28 @@ def test_a_verdict_in_the_next_sentence_has_its_own_speaker(scripted):
     assert texts(scripted.predict({"start": 24, "end": 29}, text), "said_by") == ["The mayor"]
 
 
+def test_a_verdict_does_not_spill_over_the_events_in_between(scripted):
+    text = scripted.tell(
+        "A blog said the dam had burst. The council met. The mayor denied the report.",
+        ("burst", "CT-", "the dam", "had burst", "denied", "A blog"),
+        ("met", "CT-", "The council", "met", "denied"),  # as the tagger is apt to
+    )
+    assert [(record["label"], bool(record["cue"])) for record in scripted.scan(text)] == [
+        ("CT-", True),
+        ("CT+", False),
+    ]
+    assert scripted.predict({"start": 43, "end": 46}, text)["label"] == "CT+"
+
+
+def test_a_swapped_object_makes_another_event(scripted):
+    text = scripted.tell(
+        "The city will raise income tax. The city will not raise sales tax.",
+        ("raise", "CT+", "The city", "will raise income tax"),
+        ("raise#2", "CT-", "The city#2", "will not raise sales tax", "not"),
+    )
+    assert [record["label"] for record in scripted.scan(text)] == ["CT+", "CT-"]
+
+
 def test_the_reader_reads_in_proportion_to_the_text_and_progress_is_told(scripted):
     sentences = [f"Ship {n} sank. That report was false. " for n in range(100, 250)]
     events = [(f"sank#{n + 1}", "CT+", f"Ship {n + 100}", f"sank#{n + 1}") for n in range(len(sentences))]
