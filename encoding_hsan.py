@@ -237,7 +237,7 @@ class InputEncoder:
         return factuality_question(tidy(event), self.config.head, self.sep_token)
 
 
-def pad(rows: Sequence[Any], value: int, length: int = 0) -> np.ndarray:
+def pad(rows: Sequence[Any] | np.ndarray, value: int, length: int = 0) -> np.ndarray:
     """Stack integer arrays that differ in their first dimension, which becomes at least `length`."""
     padded = np.full((len(rows), max(length, *map(len, rows)), *np.shape(rows[0])[1:]), value, np.int64)
     for target, row in zip(padded, rows, strict=True):

@@ -80,6 +80,7 @@ class HSANModel(PreTrainedModel, Scanner):
     config_class = HSANConfig
     base_model_prefix = "hsan"
     _supports_sdpa = True
+    processor: HSANProcessor
 
     def __init__(self, config: HSANConfig, backbone: PreTrainedModel | None = None) -> None:
         super().__init__(config)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..runtime.names import DATA
+from ..text_languages import unread_language
 from ..text_sentences import split_sentences
 from .builder import CorpusBuilder
 from .cmrc2018 import read_contexts
@@ -86,7 +87,7 @@ class HeadlinesBuilder(RumoursBuilder):
         for number, row in enumerate(read_csv(source.paths[2])):
             headline, label = row["articleHeadline"], _STANCES[row["articleHeadlineStance"]]
             claim = row["claimId"]
-            if claim in claims and _shows(label, headline):
+            if claim in claims and _shows(label, headline) and _in_language(headline, self.settings):
                 yield {
                     "id": str(number),
                     "event": row["claimHeadline"],
@@ -113,13 +114,20 @@ class CuedRumoursBuilder(RumoursBuilder):
         wordings, rng = {entry["claim"]: entry for entry in read_json_lines(reworded)}, random.Random(0)
         for row in super().read(source._replace(paths=tuple(files))):
             shown = row["document"][: _LEAD_CHARS if row["label"] == "PS+" else None]
-            if row["id"].partition("-")[0] not in BODIES_ALSO_IN_TEST and _shows(row["label"], shown):
+            if row["id"].partition("-")[0] in BODIES_ALSO_IN_TEST:
+                continue
+            if _shows(row["label"], shown) and _in_language(row["document"], self.settings):
                 others = wordings.get(row["cluster"], {}).get(self.settings.get("wording"))
                 yield row | {"event": rng.choice(others or [row["event"]])}
 
 
 def _shows(label: str, text: str) -> bool:
     return label not in _CUES or any(cue.search(text) for cue in _CUES[label])
+
+
+def _in_language(text: str, settings: dict[str, str]) -> bool:
+    """A few of the corpus's texts are not in English."""
+    return "language" not in settings or unread_language(text, [settings["language"]]) is None
 
 
 def _shared(statement: str, passage: str) -> float:

@@ -312,6 +312,7 @@ _DERIVED = (
         summary="Emergent's headlines on the rumours corpus's train and validation claims",
         builder="derived.HeadlinesBuilder",
         parts=_RUMOURS.parts[:2],
+        options={"language": None},
     ),
     replace(
         _RUMOURS,
@@ -319,7 +320,7 @@ _DERIVED = (
         summary="The rumours rows whose hedge or denial shows in the text",
         builder="derived.CuedRumoursBuilder",
         parts=_RUMOURS.parts[:2],
-        options={"wording": None},
+        options=dict.fromkeys(("language", "wording")),
     ),
 )
 

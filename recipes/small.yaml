@@ -18,8 +18,8 @@ target: &target
     - {corpus: real, options: {language: en, wording: own}}
     - {corpus: parallel, options: {language: en, wording: text}}
     - {corpus: parallel, options: {language: en, wording: own}}
-    - {corpus: rumours_cued}
-    - {corpus: rumour_headlines, limit: 600}
+    - {corpus: rumours_cued, options: {language: en}}
+    - {corpus: rumour_headlines, options: {language: en}, limit: 600}
     - {corpus: frames, options: {language: en}}
     - {corpus: written, options: {language: en, kind: hard}, limit: 3000}
     - {corpus: written, options: {language: en, kind: late}, limit: 400}
@@ -43,7 +43,7 @@ refinement:
   data:
     - {corpus: real, options: {language: en, batch: third, wording: text}, limit: 600}
     - {corpus: real, options: {language: en, wording: own}, limit: 600}
-    - {corpus: rumours_cued, options: {wording: own}, limit: 600}
+    - {corpus: rumours_cued, options: {language: en, wording: own}, limit: 600}
     - {corpus: frames, options: {language: en}, limit: 600}
   backbone_learning_rate: 3.0e-4
   learning_rate: 3.0e-4

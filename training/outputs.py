@@ -27,7 +27,8 @@ def identity(
     """What decides a stage's result. Where the data lies, and what is done after training, do not."""
     rows = [*splits[0], *splits[1]]
     settings = recipe.model_dump(
-        exclude={"calibration", "data_dir", "save", "tagging", *(exclude or ())}, exclude_defaults=True
+        exclude={"calibration", "data_dir", "passage_tokens", "save", "tagging", *(exclude or ())},
+        exclude_defaults=True,
     )
     current = [settings, _digest(rows)]
     older_rows = _digest({name: row[name] for name in row.keys() & FORMAT_1_COLUMNS} for row in rows)

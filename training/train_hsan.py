@@ -54,6 +54,7 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         history["tagging"] = train_tagger(trainer, model, recipe.tagging, tagged)
     else:
         drop_stale_tagger(trainer, model)
+    model.config.passage_tokens = recipe.passage_tokens or model.config.passage_tokens
     if calibration:
         calibrate(trainer, model, calibration)
 
