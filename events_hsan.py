@@ -197,6 +197,8 @@ def conclude(outline: Outline, event: Event, reading: Reading | None = None, tru
             roles = {role: reading.roles.get(role) for role in ROLES}
     elif deciding.cue_sentence is not None:
         sentences.insert(0, deciding.cue_sentence)
+        if deciding.has_distant_cue and reading is not None and reading.label == LABELS[label]:
+            roles["said_by"] = roles["said_by"] or reading.roles.get("said_by")
     # The mention's own sentence is evidence whatever else is, and comes right after the one that decides.
     evidence = dict(zip(dict.fromkeys(sentences), (1.0, 0.75, 0.5), strict=False))
     return Reading(

@@ -291,7 +291,7 @@ def _clause(document: Document, pieces: Sequence[Piece], cue: Piece | None, word
 
 def _balanced(text: str) -> str:
     """Drop the quotation marks and brackets whose partners lie outside the clause."""
-    for opening, closing in _PAIRS:
+    for opening, closing in map(tuple, _PAIRS):
         if text.count(opening) != text.count(closing):
             text = text.replace(opening, "").replace(closing, "")
     return " ".join((text.replace('"', "") if text.count('"') % 2 else text).split())

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from .configuration_hsan import HSANConfig
 from .errors import HSANError
@@ -175,7 +176,7 @@ class Tagger(nn.Module):
         )
 
 
-def lower_layers(backbone: nn.Module, count: int) -> nn.Module:
+def lower_layers(backbone: PreTrainedModel, count: int) -> nn.Module:
     """A view of the backbone that stops after `count` layers. It shares every weight."""
     if hasattr(backbone, "get_base_model"):  # PEFT's wrapper. Its LoRA stays in the layers.
         backbone = backbone.get_base_model()

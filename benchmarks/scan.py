@@ -151,13 +151,14 @@ def quality_tables(model: Scanner, data_dir: Path, limit: int) -> Iterator[str]:
 def speed_table(name: str, backend: str, data_dir: Path, articles: int) -> str:
     """A scan's time over the bare backbone's on the text in 512-token pieces, and its peak Python memory."""
     model, reference = load(name, backend), load(name, "torch")
-    texts = load_corpus("polnear", data_dir)["validation"]["document"][: 10 * articles]
+    texts = load_corpus("polnear", data_dir)["validation"]["document"][:articles]
     model.scan(texts[0])
     lines = []
+    whole = "\n\n".join(texts)
     for title, documents in (
-        (f"{articles} articles, one by one", texts[:articles]),
-        ("The same as one document", ["\n\n".join(texts[:articles])]),
-        ("Ten times as many as one document", ["\n\n".join(texts)]),
+        ("Three articles, one by one", texts[:3]),
+        ("One long document", [whole[: len(whole) // 10]]),
+        ("One ten times as long", [whole]),
     ):
         pieces = [piece for text in documents for piece in _pieces(reference, text)]
         time = seconds(lambda: model.scan(documents))  # noqa: B023
@@ -196,10 +197,8 @@ def main() -> None:
     parser.add_argument("--model", default="default")
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--data-dir", type=Path, default=Path("corpora"))
-    parser.add_argument("--limit", type=int, default=60, help="the most documents in each set")
-    parser.add_argument(
-        "--articles", type=int, default=2, help="how many articles the shorter timed text has"
-    )
+    parser.add_argument("--limit", type=int, default=14, help="the most documents in each set")
+    parser.add_argument("--articles", type=int, default=8, help="how many the longest timed text has")
     parser.add_argument("--only", choices=("quality", "speed"))
     args = parser.parse_args()
     if args.only != "speed":

@@ -109,7 +109,7 @@ class RealTaggedBuilder(RealBuilder):
             }
             stems = {word.lower()[:5] for word in _WORD.findall(row["event"])}
             events = [
-                event_word(*word.span(), exact=False, **known)
+                event_word(word.start(), word.end(), exact=False, **known)
                 for word in _WORD.finditer(document)
                 if word[0].lower()[:5] in stems and word[0].lower() not in _HELPERS.split("|")
             ]

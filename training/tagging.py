@@ -39,7 +39,7 @@ def train_tagger(
 ) -> list[dict[str, float]]:
     """Give the model a new tagger. That depends on the stage, the seed and the layers under it alone."""
     config = model.config
-    if stage.layer > (depth := config.encoder_config.num_hidden_layers):  # type: ignore[union-attr]
+    if stage.layer > (depth := config.encoder_config.num_hidden_layers):
         raise HSANError(f"bad recipe: tagging.layer is {stage.layer}, and the backbone has {depth} layers")
     config.tagger_layer, config.tagger_size, config.tagger_depth = stage.layer, stage.size, stage.depth
     torch.manual_seed(trainer.seed)
@@ -55,7 +55,7 @@ def train_tagger(
     def validate() -> dict[str, float]:
         ordered = sorted(held, key=len)
         batches = [ordered[at : at + stage.batch_size] for at in range(0, len(held), stage.batch_size)]
-        return _scores(sum(trainer.map(lambda share: [runner.count(batch) for batch in share], batches)))
+        return _scores(np.sum(trainer.map(lambda share: list(map(runner.count, share)), batches), axis=0))
 
     weights = lower_layers(model.backbone, stage.layer).parameters()
     identity = [

@@ -89,7 +89,7 @@ def example_of(window: Window, row: CorpusRow, chains: dict[str, int]) -> Exampl
 def _ends(places: np.ndarray, spans: list[dict[str, int]] | None) -> tuple[int, int]:
     if spans == []:
         return 0, 0
-    tokens = () if spans is None else tokens_within(places, spans[0]["start"], spans[0]["end"])
+    tokens = np.zeros(0, int) if spans is None else tokens_within(places, spans[0]["start"], spans[0]["end"])
     return (tokens[0], tokens[-1]) if len(tokens) else (UNKNOWN, UNKNOWN)
 
 
