@@ -23,7 +23,7 @@ LORA = "lora"
 READER = "reader"
 MODEL_TYPES = ("hsan", "trucidator")
 
-_DECIDING_FILES = ("config.json", "tokenizer.json", "*.safetensors", f"{LORA}/*", "chooser/*")
+_DECIDING_FILES = ("config.json", "tokenizer.json", "*.safetensors", f"{LORA}/*")
 
 
 def find_model(name: str | Path) -> Path:

@@ -58,3 +58,13 @@ def trucidator_folder(tiny, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trucidator")
     model.save_pretrained(folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def tagging_tiny(make_tiny):
+    """A tiny model with a random tagger, which finds events everywhere."""
+    from hsan.mentions_hsan import WORD_TAGS
+
+    model = make_tiny(tagger_layer=1, tagger_size=16, tagger_depth=1)
+    model.tagger.words.bias.data[WORD_TAGS.index("start")] = 1.5
+    return model

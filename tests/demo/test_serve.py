@@ -52,14 +52,14 @@ def held(folder, padding=0):
     return [{"event": "It rains", "document": f"WAIT {folder}\n{' ' * padding}"}]
 
 
-def test_a_real_model_gives_the_commands_records(start, make_tiny, trucidator_folder, tmp_path):
+def test_a_real_model_gives_the_commands_records(start, tagging_tiny, trucidator_folder, tmp_path):
     folder = shutil.copytree(trucidator_folder, tmp_path / "model")
-    make_tiny(tagger_layer=1, tagger_size=16, tagger_depth=1).save_pretrained(folder / "reader")
+    tagging_tiny.save_pretrained(folder / "reader")
     table, output = tmp_path / "in.jsonl", tmp_path / "out.jsonl"
     table.write_text("".join(json.dumps(row) + "\n" for row in ROWS))
     with start("serve", "--model", folder, "--backend", "torch", program=("-m", "hsan")) as server:
-        for command, model in (("predict", folder), ("scan", folder / "reader"), ("crosscheck", folder)):
-            main([command, str(table), "-o", str(output), "--model", str(model), "--backend", "torch"])
+        for command in ("predict", "scan", "crosscheck"):
+            main([command, str(table), "-o", str(output), "--model", str(folder), "--backend", "torch"])
             lines = output.read_bytes().replace(b"line 2", b"row 2").splitlines()
             records = httpx.post(f"{server.url}/{command}", json=ROWS, timeout=120).json()
             assert records == list(map(json.loads, lines))

@@ -25,6 +25,7 @@ def test_a_model_follows_the_hub_and_loads_from_the_cache_without_it(hub, tiny_f
     assert not list(find_model("user/name").glob("*.py"))
 
     repo.files["config.json"] += b"\n"
+    repo.sha = "1" * 40
     second = model_identity("user/name")
     assert second != first
 

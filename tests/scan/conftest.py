@@ -88,11 +88,3 @@ def scripted(tiny):
 @pytest.fixture
 def windows(tiny):
     return lambda text: list(Windows(tiny.processor, tiny.processor.index(text)))
-
-
-@pytest.fixture(scope="session")
-def tagging_tiny(make_tiny):
-    """A tiny model with a random tagger, which finds events everywhere."""
-    model = make_tiny(tagger_layer=1, tagger_size=16, tagger_depth=1)
-    model.tagger.words.bias.data[WORD_TAGS.index("start")] = 1.5
-    return model

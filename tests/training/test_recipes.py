@@ -1,7 +1,8 @@
 import pytest
+from datasets import Dataset
 
 from hsan.commands.main import main
-from hsan.dataset_scripts import get_corpus
+from hsan.dataset_scripts import get_corpus, load_corpus
 from hsan.runtime.names import PACKAGE
 from hsan.training import data
 from hsan.training.recipe import TrucidatorRecipe, read_recipe
@@ -10,7 +11,13 @@ from hsan.training.train_trucidator import train_trucidator
 
 RECIPES = PACKAGE / "recipes"
 FRAGMENTS = {"base.yaml", "transfer.yaml"}
+TESTED_APART = {"chooser.yaml"}
 CHOICE_BUILDERS = ("race", "dream", "cmrc2017")
+
+
+@pytest.fixture(scope="module")
+def tagged():
+    return load_corpus("frames_tagged")["validation"]
 
 
 def test_a_recipe_extends_others_and_takes_overrides():
@@ -59,22 +66,20 @@ def test_a_mistake_is_named(tmp_path, capsys, override, message):
     [
         str(path.relative_to(RECIPES))
         for path in sorted(RECIPES.rglob("*.yaml"))
-        if path.name not in FRAGMENTS
+        if path.name not in FRAGMENTS | TESTED_APART
     ],
 )
-def test_every_recipe_trains_for_a_few_steps(path, rows, tiny_folder, nli_backbone, tmp_path, monkeypatch):
+def test_every_recipe_trains_for_a_few_steps(
+    path, rows, tagged, tiny_folder, nli_backbone, tmp_path, monkeypatch
+):
     """On a tiny model, with each corpus replaced by a few rows in its format."""
     question = {"id": "q", "question": "What opened?", "context": "The port opened."}
 
-    class Corpus(list):
-        to_list = list.copy
-
-        def select(self, indexes):
-            return Corpus(self[index] for index in indexes)
-
-    def load_corpus(name, folder, **options):
+    def load_stand_in(name, folder, **options):
         corpus = get_corpus(name)
         corpus.settings(options)
+        if corpus.builder.startswith(("tagged", "event_words")):
+            return {split: tagged.select(range(4)) for split in ("train", "validation")}
         if corpus.builder.startswith(CHOICE_BUILDERS):
             found = [question | {"options": ["A port", "A school"], "answer": 0}]
         elif corpus.builder.startswith(("squad", "mrqa", "cmrc2018", "model_labelled.Questions")):
@@ -84,9 +89,9 @@ def test_every_recipe_trains_for_a_few_steps(path, rows, tiny_folder, nli_backbo
                 row | {"cluster": row["event"], "summary": row["event"], "faithful": True}
                 for row in rows[:10]
             ]
-        return dict.fromkeys(("train", "validation", "test"), Corpus(found))
+        return dict.fromkeys(("train", "validation", "test"), Dataset.from_list(found))
 
-    monkeypatch.setattr(data, "load_corpus", load_corpus)
+    monkeypatch.setattr(data, "load_corpus", load_stand_in)
     recipe = read_recipe(RECIPES / path, ["target.max_steps=2", "target.batch_size=4"])
     if isinstance(recipe, TrucidatorRecipe):
         recipe.reader, recipe.backend = str(tiny_folder), "torch"
@@ -98,8 +103,10 @@ def test_every_recipe_trains_for_a_few_steps(path, rows, tiny_folder, nli_backbo
         else:
             recipe.backbone = str(nli_backbone)
             recipe.config |= {"adapter_size": 8, "num_heads": 2}
-        if recipe.target.teacher:
-            recipe.target.teacher = str(tiny_folder)
+        for stage in recipe.target_stages.values():
+            stage.teacher, stage.max_steps = stage.teacher and str(tiny_folder), 2
+        if recipe.tagging:
+            recipe.tagging = recipe.tagging.model_copy(update={"layer": 1, "size": 16, "max_steps": 2})
         train_hsan(recipe, tmp_path)
     assert main(
         ["predict", str(PACKAGE / "examples/articles.jsonl"), "--model", str(tmp_path), "--backend", "torch"]

@@ -72,10 +72,10 @@ def test_the_head_starts_from_the_nli_head(nli_backbone):
 @pytest.mark.parametrize(
     ("tuning", "save", "files"),
     [
-        ("full", "auto", {"model.safetensors"}),
+        ("full", "auto", {"model.safetensors", "chooser.safetensors"}),
         ("adapters", "auto", {"hsan.safetensors"}),
         ("lora", "adapter", {"hsan.safetensors", "adapter_model.safetensors"}),
-        ("lora", "merged", {"model.safetensors"}),
+        ("lora", "merged", {"model.safetensors", "chooser.safetensors"}),
     ],
 )
 def test_train_save_reload_and_predict_agree(recipe, rows, nli_backbone, tmp_path, tuning, save, files):
