@@ -397,6 +397,13 @@ _EVENT_WORDS = (
     ),
     replace(
         _REAL,
+        name="real_sequels",
+        summary="The articles of `real`, each with a closing verdict on its main event from the templates",
+        builder="sequels.SequelsBuilder",
+        options={"language": None, "wording": None, "events": "main"},
+    ),
+    replace(
+        _REAL,
         name="real_tagged",
         summary="The events of `real` that have a known cue, placed on the words that their evidence shares",
         builder="tagged.RealTaggedBuilder",

@@ -15,7 +15,7 @@ source:
   learning_rate: 1.0e-3
   spectral_learning_rate: 2.0e-2
 
-target:
+target: &target
   data:
     # Real text, model-labelled
     - {corpus: real, options: {wording: text}}
@@ -52,6 +52,23 @@ target:
   attribution_weight: 0.2
   checkpoint_every: 100
 
+# One pass leaves verdicts that come after the mention the weakest kind, so they get a stage of their own.
+refinement:
+  <<: *target
+  data:
+    - {corpus: real, options: {events: late}, limit: 400}
+    - {corpus: real_sequels, limit: 600}
+    - {corpus: written, options: {kind: late}, limit: 500}
+    - {corpus: real, options: {batch: third, events: side}, limit: 400}
+    - {corpus: rumours_cued, limit: 250}
+    - {corpus: chef, labels: [CT+, CT-], limit: 120}
+    - {corpus: frames, limit: 500}
+  validation: []
+  passage_tokens: 96
+  backbone_learning_rate: 2.0e-4
+  learning_rate: 2.0e-4
+  spectral_learning_rate: 2.0e-3
+
 # For `scan`. It depends on none of the other stages.
 tagging:
   data:
@@ -73,6 +90,8 @@ tagging:
   weight_decay: 0.05
   bias: {PS+: 0.5, Uu: -1}  # chosen on the dev set of UW
   checkpoint_every: 200
+
+passage_tokens: 96  # as good as 128 on the development sets, in 70% of the time
 
 calibration:
   - {corpus: real, split: validation, options: {batch: third}, limit: 400}

@@ -41,10 +41,12 @@ refinement:
   <<: *target
   teacher: default
   data:
-    - {corpus: real, options: {language: en, batch: third, wording: text}, limit: 600}
-    - {corpus: real, options: {language: en, wording: own}, limit: 600}
-    - {corpus: rumours_cued, options: {language: en, wording: own}, limit: 600}
-    - {corpus: frames, options: {language: en}, limit: 600}
+    - {corpus: real, options: {language: en, batch: third, wording: text}, limit: 400}
+    - {corpus: real, options: {language: en, wording: own}, limit: 300}
+    - {corpus: real_sequels, options: {language: en, wording: text}, limit: 400}
+    - {corpus: written, options: {language: en, kind: late}, limit: 300}
+    - {corpus: rumours_cued, options: {language: en, wording: own}, limit: 300}
+    - {corpus: frames, options: {language: en}, limit: 300}
   backbone_learning_rate: 3.0e-4
   learning_rate: 3.0e-4
   spectral_learning_rate: 3.0e-3

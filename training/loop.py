@@ -64,10 +64,17 @@ class Trainer:
         shares = gather_object([function(items[rank::world])])
         return [shares[index % world][index // world] for index in range(len(items))]
 
+    def has_finished(self, name: str, identity: object) -> bool:
+        """Whether this stage is already trained, and so needs no examples."""
+        return Checkpoint.open(self._checkpoint_path(name), identity).finished
+
+    def _checkpoint_path(self, name: str) -> Path:
+        return self.output_dir / "checkpoints" / f"{name}.pt"
+
     def run(self, model: nn.Module, task: Task, stage: Stage) -> list[dict[str, float]]:
         """Train what requires a gradient, resuming if possible. Returns each validation's scores."""
         model.to(self.device)
-        path = self.output_dir / "checkpoints" / f"{task.name}.pt"
+        path = self._checkpoint_path(task.name)
         state = Checkpoint.open(path, task.identity)
         state.restore(model)
         if state.step:

@@ -86,6 +86,9 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
         scores = defi_scores(labels, [row["label"] for row in held])
         return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
 
+    fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
+    if trainer.has_finished(name, fingerprint):
+        return Task(name, [], loss, None, fingerprint)
     train = [*train, *unrelated_pairs(train, stage.unrelated, recipe.seed)]
     examples = target_examples(model.processor, train, stage, recipe.seed)
     if stage.teacher:
@@ -94,7 +97,6 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
             if "error" in record:
                 raise HSANError(f"the teacher cannot judge a row: {record['error']}")
             example.teacher_scores = list(record["scores"].values())
-    fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
     return Task(name, examples, loss, validate if held else None, fingerprint)
 
 

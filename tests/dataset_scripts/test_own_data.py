@@ -116,6 +116,19 @@ def test_real_labels_join_their_text_with_any_inserted_verdict(tmp_path, monkeyp
     assert list(load_corpus("real", tmp_path, wording="own")["train"]["event"]) == ["Docks work"]
 
 
+def test_a_closing_verdict_settles_a_real_articles_main_event(tmp_path, monkeypatch):
+    text = "The port reopened. Ships came."
+    event = {"event": "It reopened", "label": "CT+", "evidence": [[0, 18]]}
+    entry = {"id": "a", "split": "train", "corpus": "ecb", "document_id": "1", "length": len(text)}
+    write_lines(tmp_path / "real.jsonl", [entry | {"events": [event, *[event | {"main": True}] * 30]}])
+    write_lines(tmp_path / "ecb/articles.jsonl", [{"id": "1", "document": text}])
+    monkeypatch.setattr(model_labelled, "DATA", tmp_path)
+    rows = load_corpus("real_sequels", tmp_path)["train"].to_list()
+    assert len(rows) == 30 and all(row["document"].startswith(f"{text}\n\n") for row in rows)
+    denied = [row for row in rows if row["label"] == "CT-"]
+    assert denied and all([span["start"] for span in row["evidence"]] == [len(text) + 2, 0] for row in denied)
+
+
 def test_parallel_labels_follow_the_sentences_into_each_language(tmp_path, monkeypatch):
     columns = ("eng", "zho-CN", "zho-TW", "spa", "fra", "deu")
     lines = [{"document": "d"} | {column: f"{column} {n}." for column in columns} for n in range(2)]
