@@ -116,8 +116,26 @@ def format_1_sentence_scores(
     }
 
 
-def attributions(encoding: Encoding, document: Document, logits: np.ndarray) -> dict[str, Span]:
-    """The likeliest span of each role, unless "nowhere" is likelier than all spans together."""
+def has_cue(attribution_logits: np.ndarray) -> bool:
+    return bool(softmax(attribution_logits, axis=0)[0, ROLES.index("cue")].mean() < 0.5)
+
+
+def mention_first(evidence: dict[int, float], ranking: Ranking) -> dict[int, float]:
+    """Of two sentences that are both evidence for a flat fact, the one that names the event decides."""
+    best = sorted(evidence, key=evidence.__getitem__, reverse=True)[:2]
+    best = [index for index in best if evidence[index] >= _MIN_EVIDENCE_SCORE]
+    by_mention = sorted(best, key=lambda index: -ranking.mention[index])
+    return evidence | {index: evidence[place] for index, place in zip(by_mention, best, strict=True)}
+
+
+def attributions(
+    encoding: Encoding, document: Document, logits: np.ndarray, evidence: dict[int, float]
+) -> dict[str, Span]:
+    """The likeliest span of each role, unless "nowhere" is likelier than all spans together.
+
+    Whoever speaks outside the deciding sentence and the cue's is speaking of something else.
+    """
+    telling = set(sorted(evidence, key=evidence.__getitem__, reverse=True)[:1] or encoding.sentences)
     probabilities = softmax(logits, axis=0)
     found = {}
     for place, role in enumerate(ROLES):
@@ -131,7 +149,10 @@ def attributions(encoding: Encoding, document: Document, logits: np.ndarray) -> 
                 first, last = divmod(int(joint.argmax()), high - low)
                 candidates.append((joint.max(), index, low + first, low + last))
         if candidates:
-            found[role] = encoding.span_in_document(document, *max(candidates)[1:])
+            _, index, first, last = max(candidates)
+            if role == "cue" or index in telling:
+                found[role] = encoding.span_in_document(document, index, first, last)
+                telling.add(index)
     return found
 
 

@@ -12,7 +12,9 @@ from .decoding_hsan import (
     absent_scores,
     attributions,
     format_1_sentence_scores,
+    has_cue,
     label_scores,
+    mention_first,
     sentence_scores,
 )
 from .encoding_hsan import Encoding, InputEncoder
@@ -131,7 +133,10 @@ class Predictor:
             reading.relevance = shared_wording(event, document.sentences)
             reading.evidence = format_1_sentence_scores(encoding, spans, reading.relevance)
         if "attribution_logits" in output:
-            reading.roles = attributions(encoding, document, output["attribution_logits"])
+            logits = output["attribution_logits"]
+            if reading.label == "CT+" and not has_cue(logits):
+                reading.evidence = mention_first(reading.evidence, ranking)
+            reading.roles = attributions(encoding, document, logits, reading.evidence)
         return reading
 
     def _read_chunk(self, pairs: Sequence[tuple], states: bool) -> list[Reading | HSANError]:

@@ -65,7 +65,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", default="default")
     parser.add_argument("--data-dir", type=Path, default=Path("corpora"))
-    parser.add_argument("--limit", type=int, default=240, help="how many rows each set has")
+    parser.add_argument("--limit", type=int, default=160, help="how many rows each set has")
     args = parser.parse_args()
     model = load(args.model, "bfloat16" if has_native_bfloat16() else "torch")
     model.backbone = RememberedBackbone(model.backbone)

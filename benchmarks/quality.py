@@ -155,7 +155,7 @@ def main() -> None:
     parser.add_argument("--model", default="default")
     parser.add_argument("--backend", default="auto")
     parser.add_argument("--data-dir", type=Path, default=Path("corpora"))
-    parser.add_argument("--limit", type=int, default=240, help="about how many rows a set has")
+    parser.add_argument("--limit", type=int, default=160, help="about how many rows a set has")
     parser.add_argument("--only", nargs="+", metavar="WORDS", help="the sets whose titles have any of these")
     args = parser.parse_args()
     model = load(args.model, args.backend)

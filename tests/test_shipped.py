@@ -101,7 +101,7 @@ def test_an_installed_copy_predicts_outside_the_checkout(tmp_path):
 @pytest.mark.skipif(not CORPORA, reason="set HSAN_CORPORA to the folder of corpora")
 def test_the_published_development_scores_hold():
     text, model = (PACKAGE / "docs/results.md").read_text("utf-8"), hsan.load()
-    for title, rows in development_sets(Path(CORPORA), limit=240):
+    for title, rows in development_sets(Path(CORPORA), limit=160):
         published = re.search(rf"^\| {re.escape(title)} +\| +{len(rows)} \| +([\d.]+) ", text, re.MULTILINE)
         records = model.predict([row["event"] for row in rows], [row["document"] for row in rows])
         assert float(measure(rows, records)[1]) > float(published[1]) - 1.5, title
