@@ -55,7 +55,7 @@ class Reading:
     def record(self, max_evidence: int) -> Record:
         """Only a `Uu` can be without evidence, and it then has no cue or speaker either."""
         label, text = self.label, self.document.text
-        ranked = sorted(self.evidence, key=self.evidence.__getitem__, reverse=True)[:max_evidence]
+        ranked = _best_first(self.evidence)[:max_evidence]
         shown = [index for index in ranked if self.evidence[index] >= _MIN_EVIDENCE_SCORE]
         shown = shown or ([] if label == "Uu" else ranked[:1])
 
@@ -117,13 +117,12 @@ def format_1_sentence_scores(
 
 
 def has_cue(attribution_logits: np.ndarray) -> bool:
-    return bool(softmax(attribution_logits, axis=0)[0, ROLES.index("cue")].mean() < 0.5)
+    return not _is_nowhere(*softmax(attribution_logits, axis=0)[:, ROLES.index("cue")].T)
 
 
 def mention_first(evidence: dict[int, float], ranking: Ranking) -> dict[int, float]:
     """Of two sentences that are both evidence for a flat fact, the one that names the event decides."""
-    best = sorted(evidence, key=evidence.__getitem__, reverse=True)[:2]
-    best = [index for index in best if evidence[index] >= _MIN_EVIDENCE_SCORE]
+    best = [index for index in _best_first(evidence)[:2] if evidence[index] >= _MIN_EVIDENCE_SCORE]
     by_mention = sorted(best, key=lambda index: -ranking.mention[index])
     return evidence | {index: evidence[place] for index, place in zip(by_mention, best, strict=True)}
 
@@ -135,12 +134,12 @@ def attributions(
 
     Whoever speaks outside the deciding sentence and the cue's is speaking of something else.
     """
-    telling = set(sorted(evidence, key=evidence.__getitem__, reverse=True)[:1] or encoding.sentences)
+    telling = set(_best_first(evidence)[:1] or encoding.sentences)
     probabilities = softmax(logits, axis=0)
     found = {}
     for place, role in enumerate(ROLES):
         starts, ends = probabilities[:, place].T
-        if starts[0] + ends[0] >= 1:
+        if _is_nowhere(starts, ends):
             continue
         candidates = []
         for index, (low, high) in encoding.sentences.items():
@@ -154,6 +153,15 @@ def attributions(
                 found[role] = encoding.span_in_document(document, index, first, last)
                 telling.add(index)
     return found
+
+
+def _best_first(evidence: dict[int, float]) -> list[int]:
+    return sorted(evidence, key=evidence.__getitem__, reverse=True)
+
+
+def _is_nowhere(starts: np.ndarray, ends: np.ndarray) -> bool:
+    """Whether the first token, which stands for "nowhere", has at least half of a span's probability."""
+    return bool(starts[0] + ends[0] >= 1)
 
 
 def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import torch
 
@@ -22,7 +21,6 @@ from .recipe import HSANStage, TargetStage
 _UNKNOWN = (IGNORED, IGNORED)
 _NOWHERE = (0, 0)  # the first token
 _LENGTH_STEP = 8
-_INDEXED_DOCUMENTS = 4096
 
 
 @dataclass
@@ -83,14 +81,14 @@ def target_examples(
     processor: HSANProcessor, rows: Sequence[CorpusRow], stage: TargetStage, seed: int
 ) -> list[Example]:
     """Factuality, on the passage that prediction would read, to which the gold evidence is added."""
-    rng, index = random.Random(seed), lru_cache(_INDEXED_DOCUMENTS)(processor.index)
+    rng = random.Random(seed)
     examples = []
     for row in rows:
         check_row(processor, row)
         event, text = row["event"], row["document"]
         if rng.random() < stage.lowercase and len(text.lower()) == len(text):
             event, text = rng.choice((event, event.lower())), text.lower()
-        document = index(text)
+        document = processor.index(text)
         gold = [
             i for span in row.get("evidence") or [] for i in document.overlapping(span["start"], span["end"])
         ]
