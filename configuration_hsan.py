@@ -24,7 +24,8 @@ class HSANConfig(PreTrainedConfig):
         backbone_digest, tokenizer_digest: Identify the weights and the vocabulary that the adapters were
             trained over.
         languages: What the model was trained on. If all are of en, es, fr and de, it refuses other text.
-        head: "ext" points at the answer's first and last token (Eq. 15, 16); "mch" scores options (Eq. 21).
+        head: "ext" points at the answer's first and last token (Eq. 15, 16); "mch-sep" scores every option
+            from the separator before the first (Eq. 21); "mch" scores each from its own states.
         prompt: "paper" asks the paper's question, with the five options in it. "pair" feeds (document, event)
             as an NLI backbone knows it, and the options enter after the backbone as learnt states.
         max_length: The most tokens in one input.
@@ -96,10 +97,12 @@ class HSANConfig(PreTrainedConfig):
 
     def __post_init__(self, **kwargs: object) -> None:
         check_format(self.format_version)
-        if self.head not in ("ext", "mch"):
-            raise HSANError(f"head must be 'ext' or 'mch', not {self.head!r}")
+        if self.head not in ("ext", "mch", "mch-sep"):
+            raise HSANError(f"head must be 'ext', 'mch' or 'mch-sep', not {self.head!r}")
         if self.prompt not in ("pair", "paper"):
             raise HSANError(f"prompt must be 'pair' or 'paper', not {self.prompt!r}")
+        if self.head == "mch-sep" and self.prompt != "paper":
+            raise HSANError("head 'mch-sep' needs prompt 'paper', which has the options in the text")
         if self.readout_activation not in ACT2FN:
             raise HSANError(f"readout_activation {self.readout_activation!r} is unknown to transformers")
         for name in _COUNTS:

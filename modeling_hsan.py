@@ -74,6 +74,16 @@ class LabelOptions(nn.Module):
         return (hidden * self.classifier.weight).sum(-1) + self.classifier.bias
 
 
+def _score_by_place(head: nn.Linear, states: Tensor, starts: Tensor) -> Tensor:
+    """Eq. 21: the separator before the first option gives a logit for the first, the second and so on."""
+    absent = starts < 0
+    starts = starts.masked_fill(absent, states.shape[1])
+    separator = starts.amin(1)[:, None, None].expand(-1, 1, states.shape[2]) - 1
+    places = (starts[:, None, :] < starts[:, :, None]).sum(2)
+    logits = head(states.gather(1, separator))[:, 0].gather(1, places)
+    return logits.masked_fill(absent, MASKED)[..., None]
+
+
 class HSANModel(PreTrainedModel, Scanner):
     """Backbone → shared adapter → source adapter → spans → target adapter → head."""
 
@@ -90,7 +100,8 @@ class HSANModel(PreTrainedModel, Scanner):
         shorten_attention(self.backbone)
 
         spans = config.use_target_adapter and config.use_spans
-        bounds = 2 if config.head == "ext" else 1
+        by_place = config.head == "mch-sep"  # elsewhere the softmax would cancel a bias
+        outputs = len(LABELS) if by_place else 2 if config.head == "ext" else 1
         self.options = LabelOptions(config) if config.prompt == "pair" else None
         self.shared_adapter = SharedAdapter(config) if config.use_shared_adapter else None
         self.source_adapter = TaskAdapter(config) if config.use_source_adapter else None
@@ -98,8 +109,8 @@ class HSANModel(PreTrainedModel, Scanner):
             SpanLayer(config.hidden_size, config.adapter_size, config.num_spans) if spans else None
         )
         self.target_adapter = TaskAdapter(config) if config.use_target_adapter else None
-        self.source_head = nn.Linear(config.hidden_size, bounds, bias=False)  # a softmax would cancel a bias
-        self.target_head = nn.Linear(config.hidden_size, bounds, bias=False)
+        self.source_head = nn.Linear(config.hidden_size, outputs, bias=by_place)
+        self.target_head = nn.Linear(config.hidden_size, outputs, bias=by_place)
         self.attribution_layer = (
             AttributionLayer(config.hidden_size, config.adapter_size) if config.use_attribution else None
         )
@@ -189,6 +200,8 @@ class HSANModel(PreTrainedModel, Scanner):
             assert self.options is not None, "the paper's prompt needs option_positions"
             option_states = states[:, : len(LABELS)]
             return head(option_states) + self.options.read(option_states)[..., None]
+        if self.config.head == "mch-sep":
+            return _score_by_place(head, states, positions[..., 0])
         logits = head(states).expand(-1, -1, 2).gather(1, positions.clamp(min=0))
         logits = logits.masked_fill(positions < 0, MASKED)
         return logits if self.config.head == "ext" else logits.mean(-1, keepdim=True)

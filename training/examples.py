@@ -70,6 +70,8 @@ def source_examples(
         raise HSANError(
             "the source data does not suit the head: ext needs extractive corpora, mch multiple choice"
         )
+    if processor.config.head == "mch-sep" and any(len(row["options"]) > len(LABELS) for row in rows):
+        raise HSANError(f"the head mch-sep takes at most {len(LABELS)} options: use head=mch")
     rng = random.Random(seed)
     examples = (
         encode(processor, row, stage.passage_tokens or processor.config.max_length, rng) for row in rows

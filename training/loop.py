@@ -24,6 +24,8 @@ _R = TypeVar("_R")
 _SORTED_BATCHES = 24  # how many batches' examples are sorted by length together
 _LOG_EVERY = 20
 
+Loss = Callable[[nn.Module, list[Any]], Tensor]
+
 
 @dataclass
 class Task:
@@ -38,7 +40,7 @@ class Task:
 
     name: str
     examples: Sequence[Any]
-    loss: Callable[[nn.Module, list[Any]], Tensor]
+    loss: Loss
     validate: Callable[[], dict[str, float]] | None
     identity: object
 

@@ -1,6 +1,7 @@
 """The two stages of Algorithm 1, as tasks for the training loop."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -17,11 +18,11 @@ from ..runtime.loading import load
 from .calibration import fit_calibration
 from .data import Splits
 from .examples import Example, check_row, collate, source_examples, target_examples, unrelated_pairs
-from .loop import Task, Trainer
+from .loop import Loss, Task, Trainer
 from .losses import answer_loss, distillation_loss, imitation_loss, span_loss
 from .outputs import identity
 from .precision import autocast
-from .recipe import HSANStage, Recipe
+from .recipe import HSANStage, Recipe, TargetStage
 
 
 def source_task(trainer: Trainer, model: HSANModel, recipe: Recipe, stage: HSANStage, splits: Splits) -> Task:
@@ -30,28 +31,12 @@ def source_task(trainer: Trainer, model: HSANModel, recipe: Recipe, stage: HSANS
     if left_out := sum(map(len, splits)) - len(train) - len(held):
         trainer.log(f"source: left out {left_out} rows whose question or answer does not fit one input")
 
-    def loss(network: nn.Module, examples: list[Example]) -> Tensor:
-        inputs, gold = collate(model.processor, examples, trainer.device)
-        return answer_loss(network(**inputs, domain="source").answer_logits, gold["answer"], stage.epsilon)
-
-    @torch.no_grad()
-    def exact(examples: Sequence[Example]) -> list[bool]:
-        right = []
-        for start in range(0, len(examples), stage.batch_size):
-            inputs, gold = collate(
-                model.processor, examples[start : start + stage.batch_size], trainer.device
-            )
-            right += (
-                (model(**inputs, domain="source").answer_logits.argmax(1) == gold["answer"]).all(1).tolist()
-            )
-        return right
-
     def validate() -> dict[str, float]:
-        right = trainer.map(exact, held)
+        right = trainer.map(partial(exact_answers, model, stage.batch_size), held)
         return {"score": sum(right) / len(right), "rows": len(right)}
 
     fingerprint = identity(recipe, splits, exclude={"target", "refinement"})
-    return Task("source", train, loss, validate if held else None, fingerprint)
+    return Task("source", train, source_loss(model, stage), validate if held else None, fingerprint)
 
 
 def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, splits: Splits) -> Task:
@@ -60,14 +45,53 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
     for row in held:
         check_row(model.processor, row)
 
+    def validate() -> dict[str, float]:
+        labels = [record["label"] for record in predict_rows(trainer, model, held)]
+        scores = defi_scores(labels, [row["label"] for row in held])
+        return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
+
+    loss = target_loss(model, stage, distils=recipe.source is not None)
+    fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
+    if trainer.has_finished(name, fingerprint):
+        return Task(name, [], loss, None, fingerprint)
+    train = [*train, *unrelated_pairs(train, stage.unrelated, recipe.seed)]
+    examples = target_examples(model.processor, train, stage, recipe.seed)
+    if stage.teacher:
+        trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
+        for example, record in zip(examples, predict_rows(trainer, load(stage.teacher), train), strict=True):
+            if "error" in record:
+                raise HSANError(f"the teacher cannot judge a row: {record['error']}")
+            example.teacher_scores = list(record["scores"].values())
+    return Task(name, examples, loss, validate if held else None, fingerprint)
+
+
+def source_loss(model: HSANModel, stage: HSANStage) -> Loss:
     def loss(network: nn.Module, examples: list[Example]) -> Tensor:
-        inputs, gold = collate(model.processor, examples, trainer.device)
+        inputs, gold = collate(model.processor, examples, model.device)
+        return answer_loss(network(**inputs, domain="source").answer_logits, gold["answer"], stage.epsilon)
+
+    return loss
+
+
+@torch.no_grad()
+def exact_answers(model: HSANModel, batch_size: int, examples: Sequence[Example]) -> list[bool]:
+    """Whether the source path answers each question exactly."""
+    right = []
+    for start in range(0, len(examples), batch_size):
+        inputs, gold = collate(model.processor, examples[start : start + batch_size], model.device)
+        right += (model(**inputs, domain="source").answer_logits.argmax(1) == gold["answer"]).all(1).tolist()
+    return right
+
+
+def target_loss(model: HSANModel, stage: TargetStage, distils: bool) -> Loss:
+    def loss(network: nn.Module, examples: list[Example]) -> Tensor:
+        inputs, gold = collate(model.processor, examples, model.device)
         output = network(**inputs)
         total = answer_loss(output.answer_logits, gold["answer"], stage.epsilon)
         if stage.teacher:
-            taught = torch.tensor([example.teacher_scores for example in examples], device=trainer.device)
+            taught = torch.tensor([example.teacher_scores for example in examples], device=model.device)
             total = (total + imitation_loss(output.logits, taught)) / 2
-        if recipe.source:
+        if distils:
             divergence = distillation_loss(
                 output.answer_logits, output.teacher_logits, stage.temperature, stage.epsilon
             )
@@ -81,23 +105,7 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
             total = total + stage.attribution_weight * span_loss(output.attribution_logits, gold["roles"])
         return total
 
-    def validate() -> dict[str, float]:
-        labels = [record["label"] for record in predict_rows(trainer, model, held)]
-        scores = defi_scores(labels, [row["label"] for row in held])
-        return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
-
-    fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
-    if trainer.has_finished(name, fingerprint):
-        return Task(name, [], loss, None, fingerprint)
-    train = [*train, *unrelated_pairs(train, stage.unrelated, recipe.seed)]
-    examples = target_examples(model.processor, train, stage, recipe.seed)
-    if stage.teacher:
-        trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
-        for example, record in zip(examples, predict_rows(trainer, load(stage.teacher), train), strict=True):
-            if "error" in record:
-                raise HSANError(f"the teacher cannot judge a row: {record['error']}")
-            example.teacher_scores = list(record["scores"].values())
-    return Task(name, examples, loss, validate if held else None, fingerprint)
+    return loss
 
 
 def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[CorpusRow]) -> None:

@@ -1,6 +1,13 @@
 # HSAN as the paper has it. The paper states no optimiser settings, ε, T or N_ft: those below are our choices.
 tuning: full
-config: {prompt: paper, passage_tokens: 512, adapter_size: 768, num_heads: 12, num_spans: 2}
+config:
+  prompt: paper
+  passage_tokens: 512
+  adapter_size: 768
+  num_heads: 12
+  num_spans: 2
+  use_source_adapter: false  # only a source stage trains it: see transfer.yaml
+  use_attribution: false
 target:
   epochs: 10
   patience: 3

@@ -17,7 +17,7 @@ from hsan.training.tuning import choose_trainable
 
 FORMS = [
     {"head": head, "prompt": prompt} for head, prompt in itertools.product(("ext", "mch"), ("pair", "paper"))
-]
+] + [{"head": "mch-sep", "prompt": "paper"}]
 SWITCHES = [{name: False} for name in vars(HSANConfig)["__annotations__"] if name.startswith("use_")]
 EVENTS = ["The port reopened", "港口恢复运营", "It rained on the second day of the fair"]
 DOCUMENTS = [
@@ -50,6 +50,18 @@ def test_every_trainable_parameter_gets_a_gradient_from_the_answer_alone(make_ti
         name: parameter.grad for name, parameter in model.named_parameters() if parameter.requires_grad
     }
     assert [name for name, grad in trained.items() if grad is None or not grad.any()] == []
+
+
+def test_eq_21_scores_every_option_from_the_separator_before_the_first(make_tiny):
+    model = make_tiny(head="mch-sep", prompt="paper")
+    batch = model.processor(EVENTS, DOCUMENTS, return_tensors="pt")
+    output = model(**batch)
+    separators = (batch["input_ids"] == model.processor.tokenizer.sep_token_id).int().argmax(1)
+    by_place = model.target_head(output.last_hidden_state[torch.arange(len(EVENTS)), separators])
+    asked = ["Uu", "PS-", "CT-", "PS+", "CT+"]
+    torch.testing.assert_close(output.logits, by_place[:, [asked.index(label) for label in LABELS]])
+    with pytest.raises(HSANError, match="at most 5 options"):
+        source_examples(model.processor, [QUESTION | {"options": [*"abcdef"], "answer": 1}], HSANStage(), 0)
 
 
 def test_distillation_does_not_train_the_teacher():

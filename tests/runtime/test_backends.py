@@ -66,7 +66,12 @@ def test_a_lora_is_merged_as_peft_merges_it(adapter, reference):
 
 
 @pytest.mark.parametrize(
-    "form", [{"use_spans": False, "tagger_layer": 1}, {"prompt": "paper", "head": "mch"}], ids=str
+    "form",
+    [
+        {"use_spans": False, "tagger_layer": 1},
+        *({"prompt": "paper", "head": head} for head in ("mch", "mch-sep")),
+    ],
+    ids=str,
 )
 def test_other_backbones_and_heads_are_exported_here(make_tiny, tmp_path, no_close_calls, form):
     reference = make_tiny(**form)

@@ -24,8 +24,14 @@ def test_a_recipe_extends_others_and_takes_overrides():
     recipe = read_recipe(
         "recipes/paper/en/mch-race.yaml", ["source.data.0.limit=9", "--target.learning-rate", "1e-3"]
     )
-    assert (recipe.config["head"], recipe.config["prompt"], recipe.source.epochs) == ("mch", "paper", 2)
+    assert (recipe.config["head"], recipe.config["prompt"], recipe.source.epochs) == ("mch-sep", "paper", 2)
     assert (recipe.source.data[0].limit, recipe.target.learning_rate) == (9, 0.001)
+
+
+@pytest.mark.parametrize("path", sorted(RECIPES.glob("paper/[ez][nh]/*.yaml")), ids=lambda path: path.stem)
+def test_the_papers_model_has_a_source_adapter_only_if_it_is_trained(path):
+    recipe = read_recipe(path)
+    assert recipe.config["use_source_adapter"] == (recipe.source is not None)
 
 
 @pytest.mark.parametrize("text", ["${oc.env:HOME}", "${seed}/a", "a${b", "${...}", r"C:\${x}\\${y}\z"])
@@ -43,7 +49,8 @@ def test_a_value_is_never_interpolated(tmp_path, text):
         ("config.use_hygatt=false", "config.use_hygatt: no such setting"),
         ("config.num_spans=two", "config.num_spans: expected"),
         ("config.num_spans=0", "num_spans must be at least 1"),
-        ("config.head=span", "head must be 'ext' or 'mch'"),
+        ("config.head=span", "head must be 'ext', 'mch' or 'mch-sep'"),
+        ("config={head: mch-sep, prompt: pair}", "needs prompt 'paper'"),
         ("target.epochs=0", "target.epochs: input should be greater than 0"),
         ("seed.x.y=1", "seed: input should be a valid integer"),
         ("target.data.0.corpus=squid", "unknown corpus 'squid'"),

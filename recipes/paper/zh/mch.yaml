@@ -1,2 +1,2 @@
 extends: ext.yaml
-config: {head: mch}
+config: {head: mch-sep}
