@@ -1,7 +1,7 @@
 """Baselines. Each has `predict(events, documents)`, which gives records as a model's does.
 
-`nli.ZeroShotNLI` is not imported here, because it needs torch. The fine-tuned [CLS] classifier is a recipe:
-recipes/baselines/cls.yaml.
+Those that need torch are not imported here: `nli.ZeroShotNLI`, and `model.BaselineModel`, which runs any of
+the papers' systems in `networks.NETWORKS`.
 """
 
 from .rules import CueRule, Majority

@@ -7,6 +7,8 @@ from ..errors import HSANError
 from ..evaluate_defi.gold import Gold, public_name
 from ..evaluate_defi.results import Model
 from ..evaluate_defi.systems import System
+from ..runtime.folders import model_identity
+from ..runtime.hardware import has_gpu
 from .rules import CueRule, Majority
 
 
@@ -34,3 +36,24 @@ def baseline_system(gold: Gold, name: str, nli_model: str | None = None) -> Syst
     ]
     model = Model(name=f"zero-shot NLI ({public_name(backbone)})", digest=digest(files) if files else None)
     return System.from_predictor(gold, model, lambda: ZeroShotNLI(backbone))
+
+
+def trained_system(gold: Gold, folder: Path, backend: str) -> System:
+    """A baseline that `hsan train` saved. Under any name, its result is marked as a reimplementation."""
+    if backend not in ("auto", "torch", "cuda"):
+        raise HSANError(f"a trained baseline has no {backend} back end: expected auto, torch or cuda")
+    if backend == "auto":
+        backend = "cuda" if has_gpu() else "torch"
+    elif backend == "cuda" and not has_gpu():
+        raise HSANError("the cuda back end needs a GPU, and a build of torch with CUDA")
+
+    from .model import BaselineModel
+
+    baseline = BaselineModel.load(folder).to("cuda" if backend == "cuda" else "cpu")
+    model = Model(
+        name=public_name(str(folder)),
+        backend=backend,
+        digest=model_identity(folder),
+        reimplements=baseline.network.title,
+    )
+    return System.from_function(gold, model, baseline.predict_rows)

@@ -68,11 +68,12 @@ def run(args: argparse.Namespace) -> int:
 
     import datasets
 
-    from ..baselines.registry import baseline_system
+    from ..baselines.registry import baseline_system, trained_system
     from ..evaluate_defi.evaluation import evaluate
     from ..evaluate_defi.gold import load_gold
     from ..evaluate_defi.outputs import Outputs
     from ..evaluate_defi.systems import System
+    from ..runtime.folders import BASELINE, find_model, model_type
 
     if not sys.stderr.isatty():
         datasets.disable_progress_bars()
@@ -84,6 +85,8 @@ def run(args: argparse.Namespace) -> int:
         system = System.from_file(gold, args.predictions, args.prediction_column, args.id_column)
     elif args.baseline:
         system = baseline_system(gold, args.baseline, None if args.model == "default" else args.model)
+    elif Path(args.model).is_dir() and model_type(find_model(args.model)) == BASELINE:
+        system = trained_system(gold, find_model(args.model), args.backend)
     else:
         system = System.from_model(gold, args.model, args.backend)
 

@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from ..training.recipe import ChooserRecipe, TrucidatorRecipe, read_recipe
+    from ..training.recipe import BaselineRecipe, ChooserRecipe, TrucidatorRecipe, read_recipe
 
     recipe = read_recipe(args.recipe, args.overrides)  # before the slow imports
     if isinstance(recipe, ChooserRecipe):
@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> int:
     from accelerate import PartialState
 
     from ..training.folds import cross_validate
+    from ..training.train_baseline import train_baseline
     from ..training.train_hsan import train_hsan
     from ..training.train_trucidator import train_trucidator
 
@@ -44,6 +45,8 @@ def run(args: argparse.Namespace) -> int:
             print(json.dumps(scores, indent=1))
     elif isinstance(recipe, TrucidatorRecipe):
         train_trucidator(recipe, args.output_dir)
+    elif isinstance(recipe, BaselineRecipe):
+        train_baseline(recipe, args.output_dir)
     else:
         train_hsan(recipe, args.output_dir)
     PartialState().destroy_process_group()

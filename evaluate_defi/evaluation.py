@@ -35,7 +35,7 @@ class Evaluation:
 
     @property
     def title(self) -> str:
-        return f"{self.result.model.name} on {self.result.data.title}"
+        return f"{self.result.model.title} on {self.result.data.title}"
 
     def wrong(self) -> Iterator[dict[str, Any]]:
         """The records whose label is not the gold one, each with that label and its document."""

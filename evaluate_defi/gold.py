@@ -84,8 +84,9 @@ def _from_table(source: str, columns: Columns, reading: ReadOptions) -> Gold:
     rows = [row for row in table if isinstance(row, Row)]
     return Gold(
         [
-            {field: getattr(row, field) for field in (*optional, "label")} | {"evidence": evidence}
-            for row, evidence in zip(rows, _evidence(rows), strict=True)
+            {field: getattr(row, field) for field in (*optional, "label")}
+            | {"evidence": evidence, "triggers": triggers}
+            for row, evidence, triggers in zip(rows, _evidence(rows), _triggers(rows), strict=True)
         ],
         str(built.get("corpus") or public_name(source_name(source))),
         _selection(built.get("options") or {"subset": reading.subset}),
@@ -111,4 +112,16 @@ def _evidence(rows: list[Row]) -> list[list[dict[str, int]]]:
         except HSANError as error:
             say(f"evidence is not scored. {row.place}: {error}")
             return [[] for _ in rows]
+    return spans
+
+
+def _triggers(rows: list[Row]) -> list[list[CorpusRow] | None]:
+    """For the baselines that read them."""
+    spans = []
+    for row in rows:
+        try:
+            spans.append(read_spans(row, "triggers", labelled=True))
+        except HSANError as error:
+            say(f"the triggers are not used. {row.place}: {error}")
+            return [None] * len(rows)
     return spans

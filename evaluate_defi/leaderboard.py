@@ -14,6 +14,7 @@ _LEGEND = (
     "Scores are percentages, with 95% bootstrap intervals by cluster. *p* tests a model's MacF against the "
     "best one's: two-sided, paired, and not corrected for the number of models."
 )
+_REIMPLEMENTED = "A reimplementation is our reading of a published system, and not its authors' code."
 _PAPERS_NOTE = (
     "These are the papers' own figures, on other data. They were not measured here, and cannot be compared "
     "with the tables above."
@@ -26,6 +27,8 @@ def leaderboard_markdown(results: Iterable[Result] | None = None, *, published: 
     for result in read_results() if results is None else results:
         boards[result.data.digest].append(result)
     blocks = ["## Leaderboard", _LEGEND]
+    if any(result.model.reimplements for board in boards.values() for result in board):
+        blocks.append(_REIMPLEMENTED)
     for board in sorted(boards.values(), key=lambda board: board[0].data.title):
         data = board[0].data
         blocks += [
@@ -48,7 +51,7 @@ def _ranking(board: Sequence[Result]) -> str:
         tested = result is not best and result.data.clusters > 1
         table.append(
             [
-                escape_markdown(result.model.name),
+                escape_markdown(result.model.title),
                 *(percent(scores[key], result.intervals.get(key)) for key in _F1[:2]),
                 *(percent(scores.get(key)) for key in (*_F1[2:], "ece", "evidence_overlap")),
                 f"{result.unjudged:,}",

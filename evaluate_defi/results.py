@@ -25,6 +25,14 @@ class Model(BaseModel):
     name: str
     backend: str | None = None
     digest: str | None = None  # of its files, where they are known
+    reimplements: str | None = None  # the published system of which it is our reading
+
+    @property
+    def title(self) -> str:
+        if self.reimplements is None:
+            return self.name
+        of = "" if self.reimplements in self.name else f" of {self.reimplements}"
+        return f"{self.name} (reimplementation{of})"
 
 
 class Data(BaseModel):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
 
-from ..dataset_scripts.features import event_of
+from ..dataset_scripts.features import CorpusRow, event_of
 from ..errors import HSANError
 from ..files.sources import source_name
 from ..records import Record
@@ -28,16 +28,22 @@ class System:
     @classmethod
     def from_predictor(cls, gold: Gold, model: Model, make: Callable[[], Any]) -> Self:
         """`make` gives an object with `predict(events, documents)`. It is called when a row needs it."""
+        predictor = cache(make)
+
+        def predict(rows: list[CorpusRow]) -> list[Record]:
+            return predictor().predict(list(map(event_of, rows)), [row["document"] for row in rows])
+
+        return cls.from_function(gold, model, predict)
+
+    @classmethod
+    def from_function(
+        cls, gold: Gold, model: Model, predict: Callable[[list[CorpusRow]], list[Record]]
+    ) -> Self:
+        """`predict` gets whole rows, with whatever the corpus marks in them."""
         for field in ("event", "document"):
             if not any(row[field] for row in gold.rows):
                 raise HSANError(f"{gold.name}: no row has its {field}. Name the column with --{field}-column")
-        predictor = cache(make)
-
-        def judge(indexes: Sequence[int]) -> list[Record]:
-            rows = [gold.rows[index] for index in indexes]
-            return predictor().predict(list(map(event_of, rows)), [row["document"] for row in rows])
-
-        return cls(model, judge)
+        return cls(model, lambda indexes: predict([gold.rows[index] for index in indexes]))
 
     @classmethod
     def from_model(cls, gold: Gold, name: str, backend: str) -> Self:

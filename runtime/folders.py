@@ -22,6 +22,7 @@ WHOLE_WEIGHTS = "model*.safetensors"
 LORA = "lora"
 READER = "reader"
 MODEL_TYPES = ("hsan", "trucidator")
+BASELINE = "hsan-baseline"  # the type of a model that only `hsan evaluate` takes
 
 _DECIDING_FILES = ("config.json", "tokenizer.json", "*.safetensors", f"{LORA}/*")
 
@@ -92,7 +93,9 @@ def read_settings(folder: Path) -> dict[str, Any]:
 def read_config(folder: Path) -> Any:
     """An HSAN's settings in today's format, under the names that `HSANConfig` gives them."""
     settings = read_settings(folder)
-    if (kind := settings.get("model_type")) != "hsan":
+    if (kind := settings.get("model_type")) == BASELINE:
+        raise HSANError(f"{folder} holds a baseline, not an HSAN: score it with `hsan evaluate --model`")
+    if kind != "hsan":
         raise HSANError(f"{folder} holds a {kind} model, not an HSAN")
     settings = upgrade_hsan_config(settings)
     return SimpleNamespace(**settings | {"encoder_config": SimpleNamespace(**settings["encoder_config"])})

@@ -17,7 +17,8 @@ from ..formats import FORMAT_VERSION, check_format
 from .clusters import Answer, learnable
 from .data import group_of, load_rows
 from .outputs import identity
-from .recipe import Recipe, TrucidatorRecipe
+from .recipe import BaselineRecipe, Recipe, TrucidatorRecipe
+from .train_baseline import train_baseline
 from .train_hsan import train_hsan
 from .train_trucidator import train_trucidator
 
@@ -93,6 +94,9 @@ def _run(
     if isinstance(recipe, TrucidatorRecipe):
         records = train_trucidator(recipe, folder, (train, validation)).crosscheck(test)
         gold = [Answer.of(row).world for row in test]
+    elif isinstance(recipe, BaselineRecipe):
+        baseline = train_baseline(recipe.model_copy(update={"calibration": []}), folder, (train, validation))
+        records, gold = baseline.predict_rows(test), [row["label"] for row in test]
     else:
         model = train_hsan(recipe.model_copy(update={"calibration": []}), folder, (train, validation))
         records = model.predict([row["event"] for row in test], [row["document"] for row in test])

@@ -121,6 +121,18 @@ class Recipe(BaseRecipe):
         return {"target": self.target} | ({"refinement": self.refinement} if self.refinement else {})
 
 
+class BaselineRecipe(Recipe):
+    """Its `config` describes the input. The settings of HSAN's own layers and losses have no effect."""
+
+    model: Literal["baseline"]  # type: ignore[assignment]
+    system: str  # a name in baselines/networks.py
+    network: Settings = {}  # fields of that system's `Settings`
+    save: Literal["auto", "merged"] = "auto"
+    start_from: None = None
+    refinement: None = None
+    tagging: None = None
+
+
 class TrucidatorRecipe(BaseRecipe):
     model: Literal["trucidator"]
     reader: str = "default"  # the trained HSAN that gives the nodes their first states
@@ -182,7 +194,11 @@ def read_recipe(path: str | Path, overrides: Sequence[str] = ()) -> Recipe | Tru
         settings = _read(path if path.exists() or not (PACKAGE / path).exists() else PACKAGE / path, ())
         for key, value in _pairs(overrides):
             OmegaConf.update(settings, key, value, merge=False)
-        kinds: dict[str, Any] = {"trucidator": TrucidatorRecipe, "chooser": ChooserRecipe}
+        kinds: dict[str, Any] = {
+            "baseline": BaselineRecipe,
+            "trucidator": TrucidatorRecipe,
+            "chooser": ChooserRecipe,
+        }
         kind = kinds.get(str(settings.get("model")), Recipe)
         return kind.model_validate(OmegaConf.to_container(settings, resolve=True))
     except ValidationError as error:

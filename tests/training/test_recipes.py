@@ -5,7 +5,8 @@ from hsan.commands.main import main
 from hsan.dataset_scripts import get_corpus, load_corpus
 from hsan.runtime.names import PACKAGE
 from hsan.training import data
-from hsan.training.recipe import TrucidatorRecipe, read_recipe
+from hsan.training.recipe import BaselineRecipe, TrucidatorRecipe, read_recipe
+from hsan.training.train_baseline import train_baseline
 from hsan.training.train_hsan import train_hsan
 from hsan.training.train_trucidator import train_trucidator
 
@@ -100,6 +101,13 @@ def test_every_recipe_trains_for_a_few_steps(
 
     monkeypatch.setattr(data, "load_corpus", load_stand_in)
     recipe = read_recipe(RECIPES / path, ["target.max_steps=2", "target.batch_size=4"])
+    if isinstance(recipe, BaselineRecipe):
+        recipe.backbone = str(nli_backbone)
+        recipe.config |= {"adapter_size": 8, "num_heads": 2}
+        recipe.network |= {"hidden_size": 16}
+        records = train_baseline(recipe, tmp_path).predict_rows(rows[:2])
+        assert all("label" in record for record in records)
+        return
     if isinstance(recipe, TrucidatorRecipe):
         recipe.reader, recipe.backend = str(tiny_folder), "torch"
         recipe.forgeries, recipe.scenarios = min(recipe.forgeries, 3), min(recipe.scenarios, 3)
