@@ -67,15 +67,14 @@ class RMHAN(Network):
         text = self.encode(batch)
         logits = self.policies(text)
         sentences, tokens = (torch.bernoulli(each.detach().float().sigmoid()).bool() for each in logits)
-        sampled, greedy = self.choose(text, *logits, (sentences, tokens)), self.choose(text, *logits)
+        # A draw may keep nothing. If it fell back as `choose` does, the policies would learn to rely on that.
+        offered = text.members & sentences[..., None]
+        sampled, greedy = offered & tokens[:, None], self.choose(text, *logits)
         sampled_loss, sampled_reward = self._judge(text, sampled, labels)
         greedy_loss, greedy_reward = self._judge(text, greedy, labels)
 
-        # The token policy acts only within the sentences that are kept.
-        offered = (text.members & sampled.any(-1, keepdim=True)).any(1)
-        surprise = _surprise(logits[0], sentences, text.members.any(-1)) + _surprise(
-            logits[1], tokens, offered
-        )
+        surprise = _surprise(logits[0], sentences, text.members.any(-1))
+        surprise = surprise + _surprise(logits[1], tokens, offered.any(1))
         return ((sampled_loss + greedy_loss) / 2 + (sampled_reward - greedy_reward) * surprise).mean()
 
     def encode(self, batch: Batch) -> Text:
@@ -93,17 +92,10 @@ class RMHAN(Network):
         sentences = masked_max(text.tokens.detach()[:, None], text.members)
         return self.sentence_policy(sentences, text.event), self.token_policy(text.tokens, text.event)
 
-    def choose(
-        self,
-        text: Text,
-        sentence_logits: Tensor,
-        token_logits: Tensor,
-        draw: tuple[Tensor, Tensor] | None = None,
-    ) -> Tensor:
-        """The part of `text.members` to read: what was drawn, or else what is likelier kept than not."""
-        sentences, tokens = draw or (sentence_logits > 0, token_logits > 0)
-        sentences = _at_least_one(sentences, sentence_logits, text.members.any(-1))
-        return _at_least_one(tokens[:, None], token_logits[:, None], text.members) & sentences[..., None]
+    def choose(self, text: Text, sentence_logits: Tensor, token_logits: Tensor) -> Tensor:
+        """The part of `text.members` to read."""
+        sentences = _likely(sentence_logits, text.members.any(-1))
+        return _likely(token_logits[:, None], text.members) & sentences[..., None]
 
     def classify(self, text: Text, chosen: Tensor) -> Tensor:
         """Attention over each sentence's chosen tokens, and then over the chosen sentences."""
@@ -118,10 +110,10 @@ class RMHAN(Network):
         return loss, -loss.detach() - self.settings.keep_cost * kept
 
 
-def _at_least_one(keep: Tensor, logits: Tensor, mask: Tensor) -> Tensor:
-    """`keep` within `mask`. Where that leaves nothing, the item with the highest logit stays."""
-    best = F.one_hot(torch.where(mask, logits, MASKED).argmax(-1), mask.shape[-1]).bool()
-    return torch.where((keep & mask).any(-1, keepdim=True), keep, best) & mask
+def _likely(logits: Tensor, mask: Tensor) -> Tensor:
+    """The items that are likelier kept than not, and the likeliest one in any case."""
+    logits = torch.where(mask, logits, MASKED)
+    return ((logits > 0) | F.one_hot(logits.argmax(-1), mask.shape[-1]).bool()) & mask
 
 
 def _surprise(logits: Tensor, actions: Tensor, mask: Tensor) -> Tensor:

@@ -92,7 +92,9 @@ def test_the_similarity_is_trilinear():
     expected = [
         [similarity.weight.flatten() @ torch.cat([c, q, c * q]) for q in question[0]] for c in context[0]
     ]
-    torch.testing.assert_close(similarity(context, question)[0], torch.tensor(expected))
+    torch.testing.assert_close(
+        similarity(context, question)[0], torch.stack(list(map(torch.stack, expected)))
+    )
 
 
 def test_bidafs_attention_flows_both_ways():
