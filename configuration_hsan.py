@@ -44,6 +44,8 @@ class HSANConfig(PreTrainedConfig):
         tagger_probe: What the tagger made of a fixed sentence, over the layers that it was trained on.
         readout_activation: The activation of the backbone's NLI head, which the "pair" prompt starts from.
         calibration_temperature, calibration_bias: Scores are softmax(logits / temperature + bias).
+        calibration_presence: Where a document is too long to read whole, every label but `Uu` is also
+            weighed by the chooser's presence to this power.
     """
 
     model_type = "hsan"
@@ -90,6 +92,7 @@ class HSANConfig(PreTrainedConfig):
     tagger_size: int = 256
     tagger_depth: int = 3
     tagger_bias: list[float] | tuple[float, ...] = (0.0,) * len(LABELS)
+    calibration_presence: float = 0.0
     tagger_probe: list[float] | None = None
 
     calibration_temperature: float = 1.0

@@ -31,6 +31,7 @@ class Reading:
         relevance: For each sentence of the document, how much of the event it holds.
         evidence: For each sentence read, by its index in the document, how surely it is evidence.
         roles: Where the cue and the speaker lie in the document, if there are any.
+        presence: The chooser's part in `scores`. It has none, and this is 1, if the document was read whole.
     """
 
     event: str
@@ -42,6 +43,7 @@ class Reading:
     evidence: dict[int, float] = field(default_factory=dict)
     roles: dict[str, Span] = field(default_factory=dict)
     states: np.ndarray | None = None
+    presence: float = 1.0
 
     @property
     def label(self) -> str:
@@ -78,6 +80,12 @@ class Reading:
 def label_scores(config: "HSANConfig", logits: np.ndarray) -> np.ndarray:
     """Calibrated probabilities of the five labels."""
     return softmax(logits / config.calibration_temperature + np.array(config.calibration_bias))
+
+
+def with_presence(config: "HSANConfig", scores: np.ndarray, presence: float) -> np.ndarray:
+    """Add the chooser's view of the whole document: one passage of another story can mislead a reader."""
+    weighed = scores * np.where(np.array(LABELS) == "Uu", 1.0, presence**config.calibration_presence)
+    return weighed / weighed.sum()
 
 
 def absent_scores(presence: float) -> np.ndarray:

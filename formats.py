@@ -35,4 +35,4 @@ def upgrade_hsan_config(settings: dict[str, Any]) -> dict[str, Any]:
     if version == 1:
         tokenizer = _TOKENIZER_DIGESTS.get(settings.get("backbone_digest", ""))
         settings = ABSENT_FROM_FORMAT_1 | {"tokenizer_digest": tokenizer} | settings
-    return {"tagger_layer": None} | settings | {"format_version": FORMAT_VERSION}
+    return {"tagger_layer": None, "calibration_presence": 0.0} | settings | {"format_version": FORMAT_VERSION}

@@ -16,6 +16,7 @@ from .decoding_hsan import (
     label_scores,
     mention_first,
     sentence_scores,
+    with_presence,
 )
 from .encoding_hsan import Encoding, InputEncoder
 from .errors import HSANError
@@ -163,8 +164,15 @@ class Predictor:
                 nothing = dict.fromkeys(reading.evidence, 0.0)
                 results[row] = replace(reading, scores=absent.scores, evidence=nothing, roles={})
             else:
-                results[row] = absent or next(readings)
+                results[row] = absent or self._weigh_presence(next(readings))
         return [results[row] for row in range(len(pairs))]
+
+    def _weigh_presence(self, reading: Reading) -> Reading:
+        if reading.ranking is None or reading.document.fits(self.processor.budget(reading.event)):
+            return reading
+        presence = reading.ranking.presence
+        scores = with_presence(self.processor.config, reading.scores, presence)
+        return replace(reading, scores=scores, presence=presence)
 
     def _choose(self, event: str, document: Document, states: bool) -> tuple[Passage | None, Reading | None]:
         """The passage to read, if the model must run, and the answer, if the event is plainly absent."""

@@ -49,6 +49,9 @@ def development_sets(data_dir: Path, limit: int) -> Iterator[tuple[str, list[Cor
             for row in rows("parallel", limit // 3, language=code, wording="text")
         ],
     )
+    for language in ("en", "zh"):
+        yield f"Bare clauses, {language}", rows("real", batch="fourth", events="bare", language=language)
+    yield "Implied, or only on the topic", rows("real", batch="fourth", events="side", wording="text")
     yield "Unrelated pairs", unrelated(real(4 * limit, wording="text"), data_dir)
     for language in ("en", "zh"):
         yield f"Plain sentences, {language}", rows("frames", language=language, kind="clause")

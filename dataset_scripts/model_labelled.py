@@ -125,7 +125,9 @@ def _rows(
     entry: dict, document: str, cluster: str, settings: dict[str, str], roles: bool = False
 ) -> Iterator[CorpusRow]:
     for number, item in enumerate(entry["events"]):
-        kind = "late" if "insert" in item else "main" if item.get("main") else "side"
+        kind = (
+            "late" if "insert" in item else next((key for key in ("main", "bare") if item.get(key)), "side")
+        )
         if settings.get("events", kind) != kind:
             continue
         insert = item.get("insert", {"at": 0, "text": ""})

@@ -407,7 +407,7 @@ _EVENT_WORDS = (
         name="real_tagged",
         summary="The events of `real` that have a known cue, placed on the words that their evidence shares",
         builder="tagged.RealTaggedBuilder",
-        options={"language": None, "wording": "text"},
+        options={"language": None, "batch": None, "events": None, "wording": "text"},
     ),
     replace(
         _WRITTEN,

@@ -15,6 +15,7 @@ validation:
   as worded: [{corpus: real, split: validation, options: {wording: text}}]
   own words: [{corpus: real, split: validation, options: {wording: own}}]
   other language: [{corpus: real, split: validation, options: {wording: foreign}}]
+  bare clause: [{corpus: real, split: validation, options: {events: bare}}]
   late verdict: [{corpus: real, split: validation, options: {events: late}}]
   five languages: [{corpus: parallel, split: validation, limit: 1000}]
   rumours: [{corpus: rumours, split: validation}]

@@ -2,7 +2,7 @@
 backbone: MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7
 backbone_dropout: false  # one pass does not overfit, and dropout is slow on a CPU
 tuning: lora
-config: {languages: [en, zh, es, fr, de], max_event_tokens: 192}
+config: {languages: [en, zh, es, fr, de], max_event_tokens: 192, passage_tokens: 96}
 
 source:
   data:
@@ -19,11 +19,11 @@ target: &target
   data:
     # Real text, model-labelled
     - {corpus: real, options: {wording: text}}
-    - {corpus: real, options: {batch: third, wording: own}}
-    - {corpus: real, options: {batch: third, wording: foreign}, limit: 2000}
+    - {corpus: real, options: {wording: own}}
+    - {corpus: real, options: {wording: foreign}, limit: 2400}
     - {corpus: parallel, limit: 2400}
     # Real text, labelled by people
-    - {corpus: chef, labels: [CT+, CT-], limit: 2600}
+    - {corpus: chef, labels: [CT+, CT-], limit: 1500}
     - {corpus: guokr, labels: [CT+, CT-], limit: 700}
     - {corpus: wice}
     - {corpus: rumours_cued}
@@ -32,8 +32,8 @@ target: &target
     - {corpus: rumour_headlines, limit: 800}
     # Written text
     - {corpus: frames}
-    - {corpus: written, options: {kind: hard}, limit: 4500}
-    - {corpus: written, options: {kind: late}, limit: 700}
+    - {corpus: written, options: {kind: hard}, limit: 3600}
+    - {corpus: written, options: {kind: late}, limit: 500}
   validation:
     - {corpus: real, split: validation, options: {batch: third}, limit: 100}
     - {corpus: frames, split: validation, limit: 50}
@@ -42,7 +42,7 @@ target: &target
   lowercase: 0.04
   backbone_layers: 6  # the tagger reads the layers below
   batch_size: 12
-  backbone_learning_rate: 5.0e-4
+  backbone_learning_rate: 7.0e-4
   learning_rate: 7.0e-4
   spectral_learning_rate: 1.0e-2
   warmup: 0.04
@@ -52,19 +52,20 @@ target: &target
   attribution_weight: 0.2
   checkpoint_every: 100
 
-# One pass leaves verdicts that come after the mention the weakest kind, so they get a stage of their own.
+# One pass leaves late verdicts and small events the weakest kinds, so real text gets a second, slower one.
 refinement:
   <<: *target
   data:
-    - {corpus: real, options: {events: late}, limit: 400}
+    - {corpus: real, options: {events: late}, limit: 600}
     - {corpus: real_sequels, limit: 600}
-    - {corpus: written, options: {kind: late}, limit: 500}
-    - {corpus: real, options: {batch: third, events: side}, limit: 400}
-    - {corpus: rumours_cued, limit: 250}
-    - {corpus: chef, labels: [CT+, CT-], limit: 120}
-    - {corpus: frames, limit: 500}
+    - {corpus: written, options: {kind: late}, limit: 300}
+    - {corpus: real, options: {events: bare}, limit: 700}
+    - {corpus: real, options: {events: side}, limit: 600}
+    - {corpus: real, options: {events: main}, limit: 200}
+    - {corpus: rumours_cued, limit: 450}
+    - {corpus: chef, labels: [CT+, CT-], limit: 100}
+    - {corpus: frames, limit: 800}
   validation: []
-  passage_tokens: 96
   backbone_learning_rate: 2.0e-4
   learning_rate: 2.0e-4
   spectral_learning_rate: 2.0e-3
@@ -79,7 +80,8 @@ tagging:
     - {corpus: ecb}
     - {corpus: polnear, limit: 160}
     - {corpus: uds_ih2, limit: 550}
-    - {corpus: real_tagged, limit: 2300}
+    - {corpus: real_tagged, options: {batch: third}, limit: 1700}
+    - {corpus: real_tagged, options: {events: bare}, limit: 900}
     - {corpus: frames_tagged, limit: 3200}
   validation:
     - {corpus: tagged, split: validation}
@@ -91,9 +93,9 @@ tagging:
   bias: {PS+: 0.5, Uu: -1}  # chosen on the dev set of UW
   checkpoint_every: 200
 
-passage_tokens: 96  # as good as 128 on the development sets, in 70% of the time
-
 calibration:
-  - {corpus: real, split: validation, options: {batch: third}, limit: 400}
-  - {corpus: rumours, split: validation, limit: 200}
-  - {corpus: chef, split: validation, labels: [CT+, CT-], limit: 100}
+  - {corpus: real, split: validation, options: {batch: third}, limit: 300}
+  - {corpus: real, split: validation, options: {batch: fourth}, limit: 250}
+  - {corpus: rumours, split: validation, limit: 300}
+  - {corpus: chef, split: validation, labels: [CT+, CT-], limit: 50}
+calibration_unrelated: 0.2

@@ -21,7 +21,7 @@ target: &target
     - {corpus: rumours_cued, options: {language: en}}
     - {corpus: rumour_headlines, options: {language: en}, limit: 600}
     - {corpus: frames, options: {language: en}}
-    - {corpus: written, options: {language: en, kind: hard}, limit: 3000}
+    - {corpus: written, options: {language: en, kind: hard}, limit: 2400}
     - {corpus: written, options: {language: en, kind: late}, limit: 400}
   min_passage_tokens: 48
   unrelated: 0.03
@@ -41,7 +41,7 @@ refinement:
   <<: *target
   teacher: default
   data:
-    - {corpus: real, options: {language: en, batch: third, wording: text}, limit: 400}
+    - {corpus: real, options: {language: en, wording: text}, limit: 600}
     - {corpus: real, options: {language: en, wording: own}, limit: 300}
     - {corpus: real_sequels, options: {language: en, wording: text}, limit: 400}
     - {corpus: written, options: {language: en, kind: late}, limit: 300}
@@ -61,7 +61,8 @@ tagging:
     - {corpus: ecb}
     - {corpus: polnear, limit: 150}
     - {corpus: uds_ih2, limit: 550}
-    - {corpus: real_tagged, options: {language: en}, limit: 1400}
+    - {corpus: real_tagged, options: {language: en, batch: third}, limit: 1200}
+    - {corpus: real_tagged, options: {language: en, events: bare}, limit: 400}
     - {corpus: frames_tagged, options: {language: en}, limit: 1800}
   validation:
     - {corpus: tagged, split: validation, options: {language: en}}
@@ -76,4 +77,6 @@ tagging:
 calibration:
   - {corpus: real, split: validation, options: {language: en, batch: third, wording: text}, limit: 200}
   - {corpus: real, split: validation, options: {language: en, batch: third, wording: own}, limit: 200}
-  - {corpus: rumours, split: validation, limit: 200}
+  - {corpus: real, split: validation, options: {language: en, batch: fourth, wording: text}, limit: 200}
+  - {corpus: rumours, split: validation, limit: 300}
+calibration_unrelated: 0.2

@@ -21,6 +21,8 @@ from .recipe import HSANStage, TargetStage
 _UNKNOWN = (IGNORED, IGNORED)
 _NOWHERE = (0, 0)  # the first token
 _LENGTH_STEP = 8
+_CANDIDATES = 6
+_SAME_STORY = 0.9  # above this presence, another group's document may well report the event
 
 
 @dataclass
@@ -110,15 +112,29 @@ def target_examples(
     return examples
 
 
-def unrelated_pairs(rows: Sequence[CorpusRow], share: float, seed: int) -> list[CorpusRow]:
-    """A `share` of the rows' events, each with the document of a row from another group, as Uu."""
-    rng = random.Random(seed)
-    pairs = (rng.choices(rows, k=2) for _ in range(round(share * len(rows))))
-    return [
-        {"id": first.get("id"), "event": first["event"], "document": second["document"], "label": "Uu"}
-        for first, second in pairs
-        if group_of(first) != group_of(second) and first["event"] != second["event"]
-    ]
+def unrelated_pairs(
+    processor: HSANProcessor, rows: Sequence[CorpusRow], share: float, seed: int
+) -> list[CorpusRow]:
+    """A `share` of the rows' events, each with the document of a row from another group, as Uu.
+
+    Most documents would never get past the gate, so of a few, each event takes the one that seems nearest.
+    """
+    rng, chooser, pairs = random.Random(seed), processor.chooser, []
+    for row in rng.choices(rows, k=round(share * len(rows))):
+        others = [
+            other["document"]
+            for other in rng.choices(rows, k=_CANDIDATES)
+            if group_of(other) != group_of(row) and other["event"] != row["event"]
+        ]
+        presence = {
+            text: chooser.presence(chooser.match(row["event"], document))
+            for text in others
+            if len(document := processor.index(text))
+        }
+        if apart := [text for text in presence if presence[text] < _SAME_STORY]:
+            nearest = max(apart, key=presence.__getitem__)
+            pairs.append({"id": row.get("id"), "event": row["event"], "document": nearest, "label": "Uu"})
+    return pairs
 
 
 def _padded_length(length: int, processor: HSANProcessor) -> int:

@@ -52,6 +52,7 @@ class Trainer:
         self.seed, self.output_dir = recipe.seed, output_dir
         self.accelerator = Accelerator(mixed_precision="no")  # the recipe decides, not `accelerate config`
         self.stages: dict[str, dict[str, object]] = {}  # how each one ran, for the report
+        self.unbroken = True  # until anything is taken from a checkpoint
         self.device = self.accelerator.device
         native = has_native_bfloat16(self.device.type)
         self.bfloat16 = recipe.precision == "bfloat16" or (recipe.precision == "auto" and native)
@@ -80,6 +81,7 @@ class Trainer:
         state = Checkpoint.open(path, task.identity)
         state.restore(model)
         if state.step:
+            self.unbroken = False
             self.log(
                 f"{task.name}: " + ("already trained" if state.finished else f"resuming at step {state.step}")
             )

@@ -15,6 +15,8 @@ from .loop import Trainer
 from .migration import FORMAT_1_COLUMNS, format_1_digest, format_1_settings
 from .recipe import BaseRecipe
 
+_AFTER_TRAINING = ("calibration", "calibration_unrelated", "save", "tagging")
+
 
 def check_output(output_dir: Path) -> None:
     if (output_dir / "config.json").exists() and not (output_dir / "checkpoints").exists():
@@ -27,7 +29,7 @@ def identity(
     """What decides a stage's result. Where the data lies, and what is done after training, do not."""
     rows = [*splits[0], *splits[1]]
     settings = recipe.model_dump(
-        exclude={"calibration", "data_dir", "passage_tokens", "save", "tagging", *(exclude or ())},
+        exclude={"data_dir", *_AFTER_TRAINING, *(exclude or ())},
         exclude_defaults=True,
     )
     current = [settings, _digest(rows)]
@@ -47,6 +49,7 @@ def write_report(trainer: Trainer, recipe: BaseRecipe, history: dict) -> None:
     report = {
         "format_version": FORMAT_VERSION,
         "recipe": recipe.model_dump(exclude={"data_dir"}),
+        "unbroken": trainer.unbroken,
         "stages": trainer.stages,
         "history": history,
     }

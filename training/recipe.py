@@ -113,8 +113,8 @@ class Recipe(BaseRecipe):
     target: TargetStage
     refinement: TargetStage | None = None  # a second target stage, with its own data and schedule
     tagging: TaggingStage | None = None  # for `scan`
-    passage_tokens: PositiveInt | None = None  # of the saved model, if not the config's in training
     calibration: list[Data] | None = None  # by default, the target's validation rows; [] for none
+    calibration_unrelated: float = Field(0.0, ge=0, le=1)  # as a stage's `unrelated`
 
     @property
     def target_stages(self) -> dict[str, TargetStage]:

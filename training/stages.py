@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..dataset_scripts.features import CorpusRow
+from ..decoding_hsan import Reading
 from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
 from ..labels import LABELS
@@ -54,7 +55,7 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
     fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
     if trainer.has_finished(name, fingerprint):
         return Task(name, [], loss, None, fingerprint)
-    train = [*train, *unrelated_pairs(train, stage.unrelated, recipe.seed)]
+    train = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
     examples = target_examples(model.processor, train, stage, recipe.seed)
     if stage.teacher:
         trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
@@ -110,11 +111,24 @@ def target_loss(model: HSANModel, stage: TargetStage, distils: bool) -> Loss:
 
 def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[CorpusRow]) -> None:
     """Fit the calibration on `rows`, and store it in the config, whose own must be neutral."""
+
+    def read(share: Sequence[CorpusRow]) -> list[tuple[np.ndarray, float, int] | None]:
+        readings = model.read([row["event"] for row in share], [row["document"] for row in share])
+        return [
+            (reading.scores, reading.presence, LABELS.index(row["label"]))
+            if isinstance(reading, Reading) and reading.encoding is not None
+            else None  # the gate answered, and calibration does not reach it
+            for row, reading in zip(share, readings, strict=True)
+        ]
+
     with autocast(model, trainer.device, trainer.bfloat16):
-        records = predict_rows(trainer, model, rows)
-    scores = np.array([list(record["scores"].values()) for record in records])
-    fitted = fit_calibration(np.log(scores.clip(1e-30)), [LABELS.index(row["label"]) for row in rows])
-    model.config.calibration_temperature, model.config.calibration_bias = fitted
+        results = list(filter(None, trainer.map(read, rows)))
+    if results:
+        scores, presence, labels = zip(*results, strict=True)
+        config = model.config
+        config.calibration_temperature, config.calibration_bias, config.calibration_presence = (
+            fit_calibration(np.log(np.clip(scores, 1e-30, None)), presence, labels)
+        )
 
 
 def predict_rows(trainer: Trainer, model: Predictor, rows: Sequence[CorpusRow]) -> list[Record]:

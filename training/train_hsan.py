@@ -8,7 +8,7 @@ from ..modeling_hsan import HSANModel
 from ..runtime.backbones import quietly
 from ..runtime.storage import save_adapter
 from .data import Splits, load_rows, load_splits
-from .examples import check_row
+from .examples import check_row, unrelated_pairs
 from .loop import Trainer
 from .migration import starting_model
 from .outputs import check_output, write_report
@@ -36,6 +36,7 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
     as_adapter = _saves_adapter(recipe, model)
     model.config.calibration_temperature = HSANConfig.calibration_temperature
     model.config.calibration_bias = HSANConfig.calibration_bias
+    model.config.calibration_presence = HSANConfig.calibration_presence
     # These come before any training, so that a bad row stops it.
     tasks = {name: target_task(trainer, model, recipe, name, splits[name]) for name in splits}
 
@@ -54,9 +55,9 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         history["tagging"] = train_tagger(trainer, model, recipe.tagging, tagged)
     else:
         drop_stale_tagger(trainer, model)
-    model.config.passage_tokens = recipe.passage_tokens or model.config.passage_tokens
     if calibration:
-        calibrate(trainer, model, calibration)
+        unrelated = unrelated_pairs(model.processor, calibration, recipe.calibration_unrelated, seed=0)
+        calibrate(trainer, model, [*calibration, *unrelated])
 
     if not as_adapter:
         merge_lora(model)

@@ -292,6 +292,17 @@ clauses:
   - {label: Uu, text: '{other.subject} may {other.base}'}
   - {label: Uu, text: '{other.subject} will {other.base}', split: validation}
   - {label: Uu, text: '{other.subject} {other.past}, but it is [unknown] whether {subject} {past}'}
+  - {label: CT-, text: '{subject} [would have] {participle} but for a last-minute change'}
+  - {label: CT-, text: '[were it not] for a stroke of luck, {subject} would have {participle}'}
+  - {label: CT-, text: 'there is [no truth] in the claim that {subject} had {participle}'}
+  - {label: CT+, text: '{other.subject} could not {other.base} because {subject} had {participle}'}
+  - {label: CT+, text: 'despite the objections, {subject} {past}'}
+  - {label: CT+, text: 'people were angry after {subject} {past}'}
+  - {label: PS+, text: '{subject} will {base} only [if] the weather holds'}
+  - {label: PS+, text: '[as long as] nothing goes wrong, {subject} will {base}'}
+  - {label: PS+, text: '{subject} [would] {base} if the price were right'}
+  - {label: PS-, text: 'it is [hard to believe] that {subject} had {participle}'}
+  - {label: PS-, text: '{subject} [might not] have {participle} after all'}
 attributions:
   - {text: '{clause}, {speaker} said on Tuesday.'}
   - {text: '{clause}, {speaker} said.'}

@@ -245,6 +245,34 @@ clauses:
   - {label: Uu, text: '{other.subject}可能会{other.base}', split: validation}
   - {label: Uu, text: '{other.subject}已经{other.base}，至于{subject}是否{base}则[不得而知]'}
   - {label: Uu, text: '{subject}是否将{base}，[仍有待观察]'}
+  - {label: CT-, text: '[要不是]有人出面阻止，{subject}已经{past}'}
+  - {label: CT-, text: '[如果不是]及时发现，{subject}恐怕早已{base}'}
+  - {label: CT-, text: '[假如]当时再晚一步，{subject}就{past}'}
+  - {label: CT-, text: '[倘若]{subject}真的{past}，大家早就知道了'}
+  - {label: CT-, text: '[幸亏]处理得当，不然{subject}就{past}'}
+  - {label: CT-, text: '{subject}[并不曾]{base}'}
+  - {label: CT-, text: '{subject}那时[还未]{base}'}
+  - {label: CT-, text: '{subject}此前[从没]{base}'}
+  - {label: CT+, text: '[若非]{subject}{past}，谁也不会注意到这件事'}
+  - {label: CT+, text: '早在去年{subject}就已经{past}'}
+  - {label: CT+, text: '{subject}此前已经{past}，只是一直没有公开'}
+  - {label: CT+, text: '尽管遭到反对，{subject}还是{past}'}
+  - {label: CT+, text: '由于{subject}{base}，{other.subject}无法{other.base}'}
+  - {label: CT+, text: '不少人反对，但{subject}仍将{base}'}
+  - {label: PS+, text: '[若]形势继续恶化，{subject}将{base}'}
+  - {label: PS+, text: '[假如]{subject}真的{base}，后果难以预料'}
+  - {label: PS+, text: '{subject}[有可能]此前就{past}'}
+  - {label: PS+, text: '{subject}[看样子]要{base}'}
+  - {label: PS+, text: '{subject}[应该]已经{past}'}
+  - {label: PS+, text: '{subject}[有望]{base}'}
+  - {label: PS-, text: '{subject}[未见得]会{base}'}
+  - {label: PS-, text: '{subject}[不大可能]已经{past}'}
+  - {label: PS-, text: '{subject}[不太像是]{past}'}
+  - {label: PS-, text: '{subject}[恐难]{base}'}
+  - {label: PS-, text: '{subject}[也许并没有]{base}'}
+  - {label: PS-, text: '{subject}[估计不会]{base}'}
+  - {label: PS-, text: '[很难相信]{subject}已经{past}'}
+  - {label: PS-, text: '{subject}[应该不会]{base}'}
 attributions:
   - {text: '{speaker}表示，{clause}。'}
   - {text: '{speaker}周二表示，{clause}。'}

@@ -167,11 +167,12 @@ def test_early_stopping_keeps_the_best_weights(recipe, rows, tmp_path, monkeypat
 def test_calibration_recovers_a_known_distortion():
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(6000, 5)) * 2
-    labels = (logits + rng.gumbel(size=logits.shape)).argmax(1).tolist()
-    temperature, bias = fit_calibration(3 * (logits - [1, 0, 0, 0, 0]), labels)
-    assert temperature == pytest.approx(3, rel=0.06) and bias[0] - np.mean(bias[1:]) == pytest.approx(
-        1, abs=0.15
-    )
+    presence = rng.uniform(0.01, 1, size=len(logits))
+    doubt = 1.5 * np.outer(np.log(presence), [1, 1, 1, 1, 0])
+    labels = (logits + doubt + rng.gumbel(size=logits.shape)).argmax(1).tolist()
+    temperature, bias, power = fit_calibration(3 * (logits - [1, 0, 0, 0, 0]), presence, labels)
+    assert temperature == pytest.approx(3, rel=0.06) and power == pytest.approx(1.5, rel=0.15)
+    assert bias[0] - np.mean(bias[1:]) == pytest.approx(1, abs=0.15)
 
 
 def test_folds_never_choose_on_the_test_fold_and_resume(recipe, rows, tmp_path, monkeypatch):
