@@ -157,7 +157,7 @@ def _target_task(trainer: Trainer, model: BaselineModel, recipe: BaselineRecipe,
     fingerprint = identity(recipe, splits)
     if trainer.has_finished("target", fingerprint):
         return Task("target", [], target_loss, None, fingerprint)
-    train = [*train, *unrelated_pairs(train, stage.unrelated, recipe.seed)]
+    train = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
     examples = for_target(model, train, target_examples(model.processor, train, stage, recipe.seed))
     return Task("target", examples, target_loss, validate if held else None, fingerprint)
 
