@@ -153,6 +153,20 @@ def test_lists_must_match(tiny):
         tiny.predict(EVENTS[:2], DOCUMENTS)
 
 
+def test_presence_counts_against_a_mention_only_where_the_document_is_read_in_part(make_tiny):
+    def odds(power, document):
+        model = make_tiny(calibration_presence=power, passage_tokens=64)
+        [reading] = model.read(["The harbour is busy"], [document])
+        return reading.mentioned / (1 - reading.mentioned), reading.ranking.presence
+
+    short = "Ships wait by the port."
+    assert odds(2.0, short) == odds(0.0, short)
+    (plain, presence), (weighed, _) = (
+        odds(power, f"{short} " + "Cats sleep a lot. " * 30) for power in (0.0, 2.0)
+    )
+    assert presence < 0.99 and weighed == pytest.approx(plain * presence**2)
+
+
 def test_calibration_applies(make_tiny):
     plain = torch.tensor(list(make_tiny().predict(EVENTS[0], DOCUMENTS[0])["scores"].values()))
     record = make_tiny(calibration_temperature=2.0, calibration_bias=[1, 0, 0, 0, 0]).predict(

@@ -16,6 +16,7 @@ from hsan.commands.main import main
 from hsan.runtime.names import PACKAGE
 from hsan.training import folds
 from hsan.training.calibration import fit_calibration
+from hsan.training.examples import unrelated_pairs
 from hsan.training.loop import Trainer
 from hsan.training.model_setup import pretrained_model
 from hsan.training.train_hsan import train_hsan
@@ -138,6 +139,8 @@ def test_a_killed_run_resumes_exactly(recipe, tmp_path, monkeypatch, killed_at):
         train_hsan(settings, tmp_path / "killed").state_dict(), expected, rtol=0, atol=0
     )
     assert len(steps) - len(set(steps)) <= 2
+    reports = [json.loads((tmp_path / name / "training.json").read_bytes()) for name in ("whole", "killed")]
+    assert [report["unbroken"] for report in reports] == [True, False]
 
 
 def test_other_settings_never_resume_or_replace_a_model(recipe, tmp_path, tiny_folder):
@@ -162,6 +165,21 @@ def test_early_stopping_keeps_the_best_weights(recipe, rows, tmp_path, monkeypat
     assert len(seen) == 4
     assert scores(model, rows) == pytest.approx(seen[1], abs=1e-7)
     assert np.abs(np.subtract(seen[1], seen[3])).max() > 1e-4  # so the last weights would not have passed
+
+
+def test_an_unrelated_pair_is_never_made_with_another_report_of_the_event(tiny):
+    stories = {
+        "The port of Marlow reopened": "The port of Marlow reopened on Monday",
+        "Bakers went on strike in Lyon": "Bakers in Lyon went on strike over flour prices",
+    }
+    rows = [
+        {"event": f"{event}{mark}", "document": f"{text}, {outlet} reported."}
+        for event, text in stories.items()
+        for mark, outlet in (("", "the Gazette"), (".", "the Herald"))
+    ]
+    pairs = unrelated_pairs(tiny.processor, rows, share=5, seed=0)
+    assert len(pairs) > 10 and {pair["label"] for pair in pairs} == {"Uu"}
+    assert all(("Marlow" in pair["event"]) != ("Marlow" in pair["document"]) for pair in pairs)
 
 
 def test_calibration_recovers_a_known_distortion():
