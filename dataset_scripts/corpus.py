@@ -74,3 +74,7 @@ class Corpus:
             for part in self.parts
             if all(settings.get(key, value) == value for key, value in part.when.items())
         ]
+
+
+def by_name(*corpora: Corpus) -> dict[str, Corpus]:
+    return {corpus.name: corpus for corpus in corpora}
