@@ -7,12 +7,19 @@ from pydantic import ValidationError
 
 from ..configuration_hsan import HSANConfig
 from ..errors import HSANError
+from .att_at import AttAT
 from .base import Network
 from .bert_mrc import BertMRC
 from .bidaf import BiDAF
 from .cls import ClsClassifier
+from .code import CoDE
+from .gcnn import GCNN
+from .hs2n import HS2N
+from .lstm_attn import LSTMAttn
 from .qanet import QANet
 from .rmhan import RMHAN
+from .ulgn import ULGN
+from .urhat import URHAT
 
 NETWORKS: dict[str, type[Network]] = {
     "cls": ClsClassifier,
@@ -20,6 +27,13 @@ NETWORKS: dict[str, type[Network]] = {
     "qanet": QANet,
     "rmhan": RMHAN,
     "bert-mrc": BertMRC,
+    "lstm-attn": LSTMAttn,
+    "att-at": AttAT,
+    "gcnn": GCNN,
+    "ulgn": ULGN,
+    "urhat": URHAT,
+    "hs2n": HS2N,
+    "code": CoDE,
 }
 
 
