@@ -80,8 +80,11 @@ class TriggerFinder:
 
     def find(self, passages: Sequence[PassageText]) -> list[list[Trigger]]:
         processor = self.scanner.processor
-        for passage in passages:
-            processor.check_language("passage", passage.text)
+        for passage in passages:  # by the event, as a stray foreign page must not stop a corpus
+            try:
+                processor.check_language("event", passage.event)
+            except HSANError as error:
+                raise HSANError(f"network.tagger: {error}") from None
         windows = [list(Windows(processor, processor.index(passage.text))) for passage in passages]
         tagged = iter(self.scanner.tag_windows([window for own in windows for window in own]))
         return [

@@ -143,6 +143,14 @@ def test_the_tagger_gives_what_the_corpus_lacks_and_runs_once(paper_tiny, finder
     assert find_triggers([marked, bare], "tiny") == found[::-1]
 
 
+def test_an_english_tagger_refuses_a_chinese_event_but_not_a_stray_page(finder, monkeypatch):
+    monkeypatch.setattr(finder.scanner.processor.config, "languages", ["en"])
+    page = "港口已经重新开放。"
+    assert len(finder.find([PassageText("The port reopens", page, [(0, len(page))], [], None)])) == 1
+    with pytest.raises(HSANError, match=r"network\.tagger: the event is in .* reads only English"):
+        finder.find([PassageText("港口重新开放", page, [(0, len(page))], [], None)])
+
+
 def test_a_model_without_a_tagger_is_refused(tiny, tiny_folder, monkeypatch):
     monkeypatch.setattr(triggers_module, "open_backend", lambda folder, backend: tiny)
     with pytest.raises(HSANError, match="no tagger"):
