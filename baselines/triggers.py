@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ..errors import HSANError
 from ..mentions_hsan import Mention, TaggedWindow, Windows
 from ..runtime.backends import open_backend
 from ..runtime.folders import find_model, model_identity
