@@ -74,7 +74,7 @@ class LabelOptions(nn.Module):
         return (hidden * self.classifier.weight).sum(-1) + self.classifier.bias
 
 
-def _score_by_place(head: nn.Linear, states: Tensor, starts: Tensor) -> Tensor:
+def score_by_place(head: nn.Linear, states: Tensor, starts: Tensor) -> Tensor:
     """Eq. 21: the separator before the first option gives a logit for the first, the second and so on."""
     absent = starts < 0
     starts = starts.masked_fill(absent, states.shape[1])
@@ -201,7 +201,7 @@ class HSANModel(PreTrainedModel, Scanner):
             option_states = states[:, : len(LABELS)]
             return head(option_states) + self.options.read(option_states)[..., None]
         if self.config.head == "mch-sep":
-            return _score_by_place(head, states, positions[..., 0])
+            return score_by_place(head, states, positions[..., 0])
         logits = head(states).expand(-1, -1, 2).gather(1, positions.clamp(min=0))
         logits = logits.masked_fill(positions < 0, MASKED)
         return logits if self.config.head == "ext" else logits.mean(-1, keepdim=True)

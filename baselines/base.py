@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import torch
 from pydantic import BaseModel, ConfigDict, Field
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -34,6 +35,11 @@ class Batch:
     sentence_ids: Tensor
     option_positions: Tensor | None = None
     extras: dict[str, Tensor] = field(default_factory=dict)
+
+    @property
+    def answerable(self) -> Tensor:
+        """Where a span may lie: in the passage, or on the first token, which stands for "no answer"."""
+        return torch.cat([self.mask[:, :1], self.passage_mask[:, 1:]], 1)
 
 
 class Passage(NamedTuple):

@@ -4,7 +4,6 @@ The labels are words of the question, and one head answers both that question an
 networks stand where HSAN has its adapters and its spans.
 """
 
-import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -13,19 +12,20 @@ from ..configuration_hsan import HSANConfig
 from ..errors import HSANError
 from ..labels import LABELS
 from ..layers_hsan import MASKED
+from ..modeling_hsan import score_by_place
 from .base import Batch, Network
 
 
 class BertMRC(Network):
     title = "BERT-MRC"
-    source_heads = ("ext", "mch")
+    source_heads = ("ext", "mch-sep")
 
     class Settings(Network.Settings):
         layers: PositiveInt = 2
 
     def __init__(self, config: HSANConfig, settings: Settings) -> None:
-        if config.prompt != "paper":
-            raise HSANError("BERT-MRC chooses among options in its question: set config.prompt to paper")
+        if config.prompt != "paper" or config.head not in self.source_heads:
+            raise HSANError("BERT-MRC needs config.prompt=paper, and config.head=ext or mch-sep")
         super().__init__(config, settings)
         width, self.extractive = config.hidden_size, config.head == "ext"
         self.residuals = nn.ModuleList(
@@ -51,20 +51,11 @@ class BertMRC(Network):
 
     def answer(self, batch: Batch) -> Tensor:
         """Over the options, if the question has any, and else over the first token and the passage."""
-        if (options := batch.option_positions) is None:
-            allowed = torch.cat([batch.mask[:, :1], batch.passage_mask[:, 1:]], 1)
-            return self._score(batch.states).masked_fill(~allowed[..., None], MASKED)
-        rows, absent = torch.arange(len(options), device=options.device), options[..., :1] < 0
-        if self.extractive:  # the start logit of an option's first token, and the end logit of its last
-            logits = self._score(batch.states[rows[:, None, None], options]).diagonal(dim1=2, dim2=3)
-            return logits.masked_fill(absent, MASKED)
-        if (count := options.shape[1]) > len(LABELS):
-            raise HSANError(f"BERT-MRC takes at most {len(LABELS)} options, not {count}")
-        # HSAN's Eq. 21: the [SEP] before the first option speaks for them all.
-        separator = options.masked_fill(absent, batch.mask.shape[1]).amin((1, 2)) - 1
-        return self._score(batch.states[rows, separator])[:, :count, None].masked_fill(absent, MASKED)
-
-    def _score(self, states: Tensor) -> Tensor:
+        states, options = batch.states, batch.option_positions
         for residual in self.residuals:
             states = states + residual(states)
-        return self.head(states)
+        if options is None:
+            return self.head(states).masked_fill(~batch.answerable[..., None], MASKED)
+        if self.extractive:  # the start logit of an option's first token, and the end logit of its last
+            return self.head(states).gather(1, options.clamp(min=0)).masked_fill(options < 0, MASKED)
+        return score_by_place(self.head, states, options[..., 0])

@@ -1,7 +1,7 @@
 """RMHAN (Qian et al. 2022a): two policies choose sentences and tokens, and hierarchical attention reads them.
 
 A choice has no gradient, so the policies learn by REINFORCE. Their reward is the classifier's log-probability
-of the right label, less a cost for what they keep.
+of the right label, less any cost for what they keep.
 """
 
 from typing import NamedTuple
@@ -44,7 +44,8 @@ class RMHAN(Network):
     title = "RMHAN"
 
     class Settings(Network.Settings):
-        keep_cost: NonNegativeFloat = 0.1  # taken from the reward for keeping the whole passage
+        keep_cost: NonNegativeFloat = 0.0  # taken from the reward for keeping the whole passage
+        exploration: NonNegativeFloat = 0.01  # the weight of the policies' squared logits
 
     def __init__(self, config: HSANConfig, settings: Settings) -> None:
         super().__init__(config, settings)
@@ -73,9 +74,12 @@ class RMHAN(Network):
         sampled_loss, sampled_reward = self._judge(text, sampled, labels)
         greedy_loss, greedy_reward = self._judge(text, greedy, labels)
 
-        surprise = _surprise(logits[0], sentences, text.members.any(-1))
-        surprise = surprise + _surprise(logits[1], tokens, offered.any(1))
-        return ((sampled_loss + greedy_loss) / 2 + (sampled_reward - greedy_reward) * surprise).mean()
+        advantage = (sampled_reward - greedy_reward)[:, None]
+        return (
+            (sampled_loss + greedy_loss) / 2
+            + self._reinforce(logits[0], sentences, text.members.any(-1), advantage)
+            + self._reinforce(logits[1], tokens, offered.any(1), advantage)
+        ).mean()
 
     def encode(self, batch: Batch) -> Text:
         event, event_mask = compact(batch.states, batch.event_mask)
@@ -109,14 +113,19 @@ class RMHAN(Network):
         kept = chosen.sum((1, 2)) / text.members.sum((1, 2)).clamp(min=1)
         return loss, -loss.detach() - self.settings.keep_cost * kept
 
+    def _reinforce(self, logits: Tensor, actions: Tensor, mask: Tensor, advantage: Tensor) -> Tensor:
+        """Each row's policy loss.
+
+        A policy that is sure stops exploring, so large logits have a cost. The items share that cost as they
+        share the reward, or it would outweigh all that one token can earn.
+        """
+        logits, count = logits.float(), mask.sum(1, keepdim=True).clamp(min=1)
+        surprise = F.binary_cross_entropy_with_logits(logits, actions.float(), reduction="none")
+        losses = advantage * surprise + self.settings.exploration * logits.square() / count
+        return (losses * mask / count).sum(1)
+
 
 def _likely(logits: Tensor, mask: Tensor) -> Tensor:
     """The items that are likelier kept than not, and the likeliest one in any case."""
     logits = torch.where(mask, logits, MASKED)
     return ((logits > 0) | F.one_hot(logits.argmax(-1), mask.shape[-1]).bool()) & mask
-
-
-def _surprise(logits: Tensor, actions: Tensor, mask: Tensor) -> Tensor:
-    """Each row's mean negative log-probability of its actions."""
-    each = F.binary_cross_entropy_with_logits(logits.float(), actions.float(), reduction="none")
-    return (each * mask).sum(1) / mask.sum(1).clamp(min=1)

@@ -56,16 +56,11 @@ class SpanReader(Network):
     def answer(self, batch: Batch) -> Tensor:
         _, _, logits, mask = self._point(batch)
         answer = logits.new_full((*batch.mask.shape, 2), MASKED)
-        answer[_answerable(batch)] = logits[mask]
+        answer[batch.answerable] = logits[mask]
         return answer
 
     def _point(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor, Tensor]:
-        context, context_mask = compact(batch.states, _answerable(batch))
+        context, context_mask = compact(batch.states, batch.answerable)
         question, question_mask = compact(batch.states, batch.event_mask)
         starts, ends = self.read(self.embed(context), context_mask, self.embed(question), question_mask)
         return starts, ends, torch.cat([self.start(starts), self.end(ends)], -1), context_mask
-
-
-def _answerable(batch: Batch) -> Tensor:
-    """The passage, and before it the first token, which stands for "no answer"."""
-    return torch.cat([batch.mask[:, :1], batch.passage_mask[:, 1:]], 1)

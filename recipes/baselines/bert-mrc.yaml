@@ -1,4 +1,4 @@
-# With the source stage of HSAN Ext. For multiple choice: config.head=mch source.data.0.corpus=race
+# With the source stage of HSAN Ext. For multiple choice: config.head=mch-sep source.data.0.corpus=race
 extends: [base.yaml, ../paper/transfer.yaml]
 system: bert-mrc
 network: {hidden_size: 768, layers: 2}

@@ -182,6 +182,12 @@ def test_rmhans_policies_learn_from_the_reward_alone(make_network, make_batch):
     assert kept.round().tolist() == [0, 1, 0, 0, 0, 0]
 
 
+def test_a_cost_for_keeping_makes_rmhan_keep_less(make_network, make_batch):
+    network = make_network("rmhan", keep_cost=10, exploration=0)
+    network.loss(make_batch([[3, 3]] * 256), torch.zeros(256, dtype=torch.long)).backward()
+    assert network.sentence_policy.keep.bias.grad > 0.1 and network.token_policy.keep.bias.grad > 0.1
+
+
 def test_bert_mrc_answers_by_pointing_at_an_option(make_network, make_batch):
     network, batch = make_network("bert-mrc"), make_batch([[6]])
     batch.states.requires_grad_()
@@ -197,12 +203,12 @@ def test_bert_mrc_answers_by_pointing_at_an_option(make_network, make_batch):
 
 def test_bert_mrc_chooses_from_the_separator_before_the_options(make_network, make_batch, paper_tiny):
     config, batch = copy.copy(paper_tiny.config), make_batch([[6]])
-    config.head = "mch"
+    config.head = "mch-sep"
     batch.states.requires_grad_()
     batch.option_positions = torch.tensor([[[9, 10], [5, 7], [-1, -1]]])
     logits = make_network("bert-mrc", config)(batch)[0]
     assert reach(logits[:2], batch.states) == [4]
     assert logits[2] == MASKED
     config.prompt = "pair"
-    with pytest.raises(HSANError, match=r"set config\.prompt to paper"):
+    with pytest.raises(HSANError, match=r"needs config\.prompt=paper"):
         make_network("bert-mrc", config)
