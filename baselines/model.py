@@ -53,7 +53,20 @@ class Input:
         return len(self.encoding)
 
 
-class BaselineModel(nn.Module):
+class RowEvent(str):
+    """A row's event, which takes the row along through `predict`: two rows may differ only in their marks."""
+
+    row: CorpusRow
+
+    def __new__(cls, row: CorpusRow) -> Self:
+        event = super().__new__(cls, row["event"])
+        event.row = row
+        return event
+
+
+class BaselineModel(nn.Module, Predictor):
+    processor: HSANProcessor
+
     def __init__(
         self, system: str, settings: Mapping[str, Any], backbone: PreTrainedModel, processor: HSANProcessor
     ) -> None:
@@ -120,14 +133,28 @@ class BaselineModel(nn.Module):
         self.train(was_training)
         return logits
 
-    def predict(self, events: Sequence[str], documents: Sequence[str]) -> list[Record]:
-        """Records as an HSAN gives them. The evidence is the chooser's."""
-        return _RowPredictor(self, []).predict(events, documents)
-
     def predict_rows(self, rows: Sequence[CorpusRow]) -> list[Record]:
         """As `predict`, where the system also gets each row's own triggers and cues."""
-        events, documents = [row["event"] for row in rows], [row["document"] for row in rows]
-        return _RowPredictor(self, rows).predict(events, documents)
+        records = self.predict(list(map(RowEvent, rows)), [row["document"] for row in rows])
+        for record in records:
+            if "event" in record:
+                record["event"] = str(record["event"])
+        return records
+
+    def read_passages(
+        self, passages: Sequence[prediction_hsan.Passage], states: bool = False
+    ) -> list[Reading]:
+        """The evidence is the chooser's."""
+        rows = [
+            event.row if isinstance(event, RowEvent) else {"event": event, "document": document.text}
+            for event, document, *_ in passages
+        ]
+        encodings = [self.processor.encode_passage(*passage[:3]) for passage in passages]
+        logits = self.logits(self.annotate(rows, encodings))
+        return [
+            self._decode(passage, encoding, {"logits": own})
+            for passage, encoding, own in zip(passages, encodings, logits, strict=True)
+        ]
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -165,26 +192,6 @@ class BaselineModel(nn.Module):
         except (FileNotFoundError, SafetensorError, RuntimeError) as error:
             raise HSANError(f"the weights of {folder} are missing or damaged: {error}") from error
         return model.eval()
-
-
-class _RowPredictor(Predictor):
-    """HSAN's checks, passages and records around a baseline, which is shown the row behind each passage."""
-
-    def __init__(self, model: BaselineModel, rows: Sequence[CorpusRow]) -> None:
-        self.model, self.processor = model, model.processor
-        self.rows = {(row["event"], row["document"]): row for row in rows}
-
-    def read_passages(
-        self, passages: Sequence[prediction_hsan.Passage], states: bool = False
-    ) -> list[Reading]:
-        pairs = [(passage.event, passage.document.text) for passage in passages]
-        rows = [self.rows.get(pair, {"event": pair[0], "document": pair[1]}) for pair in pairs]
-        encodings = [self.processor.encode_passage(*passage[:3]) for passage in passages]
-        logits = self.model.logits(self.model.annotate(rows, encodings))
-        return [
-            self._decode(passage, encoding, {"logits": own})
-            for passage, encoding, own in zip(passages, encodings, logits, strict=True)
-        ]
 
 
 def _sentence_ids(encoding: Encoding) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..baselines.model import BaselineModel
 from ..dataset_scripts.features import CorpusRow
 from ..decoding_hsan import Reading
 from ..errors import HSANError
@@ -109,7 +110,7 @@ def target_loss(model: HSANModel, stage: TargetStage, distils: bool) -> Loss:
     return loss
 
 
-def calibrate(trainer: Trainer, model: HSANModel, rows: Sequence[CorpusRow]) -> None:
+def calibrate(trainer: Trainer, model: HSANModel | BaselineModel, rows: Sequence[CorpusRow]) -> None:
     """Fit the calibration on `rows`, and store it in the config, whose own must be neutral."""
 
     def read(share: Sequence[CorpusRow]) -> list[tuple[np.ndarray, float, int] | None]:

@@ -5,21 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
-from ..baselines.model import BaselineModel, Input
+from ..baselines.model import BaselineModel, Input, RowEvent
 from ..baselines.networks import network_class, network_settings
 from ..configuration_hsan import HSANConfig
 from ..dataset_scripts.features import CorpusRow
 from ..errors import HSANError
 from ..evaluate_defi.evaluate_defi import defi_scores
-from ..labels import LABELS
 from ..processing_hsan import HSANProcessor
 from ..text_sentences import Span
-from .calibration import fit_calibration
 from .data import Splits, load_rows, load_splits
 from .examples import Example, check_row, source_examples, target_examples, unrelated_pairs
 from .loop import Task, Trainer
@@ -27,6 +24,7 @@ from .losses import answer_loss
 from .model_setup import initial_model
 from .outputs import check_output, identity, write_report
 from .recipe import BaselineRecipe, HSANStage, check_config
+from .stages import calibrate
 from .tuning import choose_trainable, merge_lora
 
 
@@ -62,9 +60,12 @@ def train_baseline(recipe: BaselineRecipe, output_dir: Path, target: Splits | No
         for part, parameter in model.network.named_parameters():
             parameter.requires_grad_(name == "target" or not part.startswith("target_head."))
         history[name] = trainer.run(model, task, stage)
-    model.config.passage_tokens = recipe.passage_tokens or model.config.passage_tokens
     if calibration:
-        _calibrate(trainer, model, calibration)
+        rows = [
+            *calibration,
+            *unrelated_pairs(model.processor, calibration, recipe.calibration_unrelated, seed=0),
+        ]
+        calibrate(trainer, model, [row | {"event": RowEvent(row)} for row in rows])
 
     merge_lora(hsan)
     model.backbone = hsan.backbone
@@ -160,12 +161,6 @@ def _target_task(trainer: Trainer, model: BaselineModel, recipe: BaselineRecipe,
     train = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
     examples = for_target(model, train, target_examples(model.processor, train, stage, recipe.seed))
     return Task("target", examples, target_loss, validate if held else None, fingerprint)
-
-
-def _calibrate(trainer: Trainer, model: BaselineModel, rows: Sequence[CorpusRow]) -> None:
-    scores = np.array([list(record["scores"].values()) for record in trainer.map(model.predict_rows, rows)])
-    fitted = fit_calibration(np.log(scores.clip(1e-30)), [LABELS.index(row["label"]) for row in rows])
-    model.config.calibration_temperature, model.config.calibration_bias = fitted
 
 
 def _answers(model: nn.Module, examples: Sequence[Labelled]) -> Tensor:

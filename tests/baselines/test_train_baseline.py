@@ -132,7 +132,10 @@ def test_a_system_gets_its_own_inputs_from_a_tables_triggers(
             return torch.eye(5)[batch.extras["marks"][:, :, 0].sum(1).long() - 1]
 
     monkeypatch.setitem(NETWORKS, "oracle", Oracle)
-    BaselineModel("oracle", {}, paper_tiny.backbone, paper_tiny.processor).save(tmp_path)
+    model = BaselineModel("oracle", {}, paper_tiny.backbone, paper_tiny.processor)
+    same_text = [ROWS[0] | {"triggers": row["triggers"]} for row in ROWS[:3]]
+    assert [record["label"] for record in model.predict_rows(same_text)] == list(ENDINGS)
+    model.save(tmp_path)
     assert main(["evaluate", str(table), "--model", str(tmp_path)]) == 0
     assert json.loads(capsys.readouterr().out)["accuracy"] == 1
 
