@@ -207,5 +207,6 @@ def _stack(arrays: Sequence[np.ndarray]) -> np.ndarray:
     shape = map(max, zip(*(array.shape for array in arrays), strict=True))
     stacked = np.zeros((len(arrays), *shape), arrays[0].dtype)
     for row, array in enumerate(arrays):
-        stacked[(row, *map(slice, array.shape))] = array
+        corner: tuple[int | slice, ...] = (row, *(slice(size) for size in array.shape))
+        stacked[corner] = array
     return stacked

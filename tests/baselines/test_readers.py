@@ -79,11 +79,11 @@ def test_nothing_pools_to_zero():
     assert not any(each.any() for each in pooled)
 
 
-def test_the_classifier_reads_the_first_token_alone(make_network, make_batch):
-    batch = make_batch([[4, 3]])
-    assert reach(make_network("cls")(replace(batch, states=batch.states.requires_grad_())), batch.states) == [
-        0
-    ]
+@pytest.mark.parametrize(("pooling", "tokens"), [("first", [0]), ("mean", [5, 6, 7])])
+def test_the_classifier_reads_the_first_token_or_the_passage(make_network, make_batch, pooling, tokens):
+    batch = make_batch([[2, 1]])
+    batch.states.requires_grad_()
+    assert reach(make_network("cls", pooling=pooling)(batch), batch.states) == tokens
 
 
 def test_the_similarity_is_trilinear():
