@@ -56,8 +56,7 @@ def find_paths(
             first = len(forests[row])
             forests[row] += [Word(shift + w.start, shift + w.end, first + w.head, w.relation) for w in tree]
     return [
-        [[shortest_path(words, cue, trigger.span) for cue in trigger.cues or [None]] for trigger in own]
-        for words, own in zip(forests, triggers, strict=True)
+        [_paths_to(trigger, words) for trigger in own] for words, own in zip(forests, triggers, strict=True)
     ]
 
 
@@ -113,6 +112,11 @@ def shortest_path(words: Sequence[Word], cue: Span | None, trigger: Span) -> lis
         "end",
     ]
     return [Step(spans[index], arc) for index, arc in zip((*up, *down), arcs, strict=True)]
+
+
+def _paths_to(trigger: Trigger, words: Sequence[Word]) -> list[list[Step]]:
+    cues: Sequence[Span | None] = trigger.cues
+    return [shortest_path(words, cue, trigger.span) for cue in cues or [None]]
 
 
 def _ancestry(words: Sequence[Word], span: Span) -> list[int]:
