@@ -16,6 +16,18 @@ if TYPE_CHECKING:
 
 _UNUSED_COMPONENTS = ("tagger", "attribute_ruler", "lemmatizer", "ner", "senter")
 
+# The labels of spaCy's English and Chinese parsers. Stored models know them by their order: add at the end.
+_RELATIONS = (
+    "acl acomp advcl advcl:loc advmod advmod:dvp advmod:loc advmod:rcomp agent amod amod:ordmod appos"
+    " attr aux aux:asp aux:ba aux:modal aux:prtmod auxpass case cc ccomp compound compound:nn compound:vc"
+    " conj cop csubj csubjpass dative dep det discourse dobj etc expl intj mark mark:clf meta name neg"
+    " nmod nmod:assmod nmod:poss nmod:prep nmod:range nmod:tmod nmod:topic npadvmod nsubj nsubj:xsubj"
+    " nsubjpass nummod oprd parataxis parataxis:prnmod pcomp pobj poss preconj predet prep prt punct"
+    " quantmod relcl xcomp"
+)
+ARCS = ("padding", "end", "next", *(name + way for name in _RELATIONS.split() for way in "↑↓"))
+_ARC_IDS = {arc: number for number, arc in enumerate(ARCS)}
+
 
 class Word(NamedTuple):
     """A node of a tree. `head` is the index of its parent, or its own for a root."""
@@ -34,6 +46,11 @@ class Step(NamedTuple):
 
     span: Span
     arc: str
+
+    @property
+    def arc_id(self) -> int:
+        """Its place in `ARCS`. Another parser's own label counts as "dep", the unclassified one."""
+        return _ARC_IDS.get(self.arc) or _ARC_IDS["dep" + self.arc[-1]]
 
 
 def find_paths(

@@ -1,8 +1,9 @@
 """What the systems with triggers share: triggers, cues and dependency paths, as ranges of tokens."""
 
+import logging
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
-from zlib import crc32
 
 import numpy as np
 import torch
@@ -11,11 +12,12 @@ from torch import Tensor, nn
 from ..configuration_hsan import HSANConfig
 from ..encoding_hsan import Encoding, pad
 from .base import Batch, Network, Passage
-from .dependency_paths import Step, find_paths
+from .dependency_paths import ARCS, Step, find_paths
 from .layers import compact, membership
-from .triggers import PassageText, Trigger, find_triggers
+from .triggers import PassageText, Trigger, TriggerFinder, find_triggers
 
-_ARCS = 1024  # arcs are hashed, so that any parser's labels will do
+logger = logging.getLogger(__name__)
+
 _NOWHERE = (0, 0)
 
 
@@ -30,6 +32,8 @@ class TriggerNetwork(Network):
     class Settings(Network.Settings):
         tagger: str = "default"
         """The model whose `scan` finds the triggers and cues that a corpus does not mark."""
+        tagger_digest: str | None = None
+        """Of that model when it was first used, to tell if a stored baseline meets another."""
 
     settings: Settings
 
@@ -39,9 +43,22 @@ class TriggerNetwork(Network):
             nn.Linear(config.hidden_size, settings.hidden_size), nn.Dropout(settings.dropout)
         )
 
+    @cached_property
+    def finder(self) -> TriggerFinder:
+        """Made on first use: a corpus that marks both triggers and cues needs none."""
+        finder, settings = TriggerFinder(self.settings.tagger), self.settings
+        settings.tagger_digest = settings.tagger_digest or finder.identity
+        if settings.tagger_digest != finder.identity:
+            logger.warning(
+                "hsan: the tagger %s has changed since this baseline was trained, and so may its answers. "
+                "Train it again, or set network.tagger in its config.json to a folder with the old one",
+                settings.tagger,
+            )
+        return finder
+
     def annotate(self, passages: Sequence[Passage]) -> list[dict[str, np.ndarray]]:
         texts = [PassageText.of(passage) for passage in passages]
-        triggers = find_triggers(texts, self.settings.tagger)
+        triggers = find_triggers(texts, lambda unmarked: self.finder(unmarked))
         return self.arrays([passage.encoding for passage in passages], texts, triggers)
 
     def arrays(
@@ -66,7 +83,7 @@ class PathNetwork(TriggerNetwork):
 
     def __init__(self, config: HSANConfig, settings: Settings) -> None:
         super().__init__(config, settings)
-        self.arcs = nn.Embedding(_ARCS, settings.hidden_size, padding_idx=0)
+        self.arcs = nn.Embedding(len(ARCS), settings.hidden_size, padding_idx=0)
 
     def arrays(
         self, encodings: Sequence[Encoding], texts: Sequence[PassageText], triggers: Sequence[list[Trigger]]
@@ -110,7 +127,7 @@ def path_arrays(encoding: Encoding, paths: Sequence[Sequence[Sequence[Step]]]) -
     """`paths` holds those of each trigger."""
     flat = [(path, index) for index, own in enumerate(paths) for path in own if path]
     ranges = [[encoding.tokens_of(*step.span) for step in path] for path, _ in flat]
-    arcs = [[1 + crc32(step.arc.encode()) % (_ARCS - 1) for step in path] for path, _ in flat]
+    arcs = [[step.arc_id for step in path] for path, _ in flat]
     return {
         "paths": pad(ranges or [[_NOWHERE]], 0),
         "arcs": pad(arcs or [[0]], 0),
@@ -143,12 +160,13 @@ def mean_over(states: Tensor, groups: Tensor) -> Tensor:
 def encode_each(encoder: nn.Module, sequences: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """(row, sequence, width): each sequence as one vector. And the mask of those that are not empty.
 
-    Most of a batch's sequences are padding, and `encoder` is spared those.
+    Most of a batch's sequences are padding, and `encoder` is spared those. It must give zeros for one.
     """
     present = mask.any(-1)
     vectors = sequences.new_zeros(*present.shape, sequences.shape[-1])
-    if present.any():
-        vectors[present] = encoder(sequences[present], mask[present]).to(vectors.dtype)
+    chosen = present.clone()
+    chosen[0, 0] = True  # distributed training needs a gradient for every weight, even if all are empty
+    vectors[chosen] = encoder(sequences[chosen], mask[chosen]).to(vectors.dtype)
     return vectors, present
 
 

@@ -1,7 +1,8 @@
 """An event's triggers and their cues: the corpus's own, or else those of the tagger behind `scan`."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -51,15 +52,15 @@ class PassageText(NamedTuple):
         return cls(tidy(row["event"]), text, sentences, _within(passage, triggers), cues)
 
 
-def find_triggers(passages: Sequence[PassageText], tagger: str) -> list[list[Trigger]]:
-    """Each passage's triggers. The model named `tagger` finds what the corpus does not mark."""
+def find_triggers(
+    passages: Sequence[PassageText], tag: Callable[[list[PassageText]], list[list[Trigger]]]
+) -> list[list[Trigger]]:
+    """Each passage's triggers. `tag` finds what the corpus does not mark."""
     found = [[Trigger(span, []) for span in passage.triggers] for passage in passages]
     unmarked = [row for row, passage in enumerate(passages) if not passage.triggers or passage.cues is None]
     if unmarked:
-        finder = _finder(tagger)
-        tagged = cached_annotations(finder.identity, [passages[row] for row in unmarked], finder.find)
-        for row, triggers in zip(unmarked, tagged, strict=True):
-            found[row] = [Trigger(tuple(span), list(map(tuple, cues))) for span, cues in triggers]
+        for row, triggers in zip(unmarked, tag([passages[row] for row in unmarked]), strict=True):
+            found[row] = triggers
     return [
         triggers if passage.cues is None else _with_cues([trigger.span for trigger in triggers], passage)
         for passage, triggers in zip(passages, found, strict=True)
@@ -73,13 +74,17 @@ class TriggerFinder:
         self.folder = find_model(name)
         self.identity = model_identity(self.folder)
 
-    @cached_property
-    def scanner(self) -> Scanner:
-        scanner = open_backend(self.folder, "auto")
-        scanner.scan([])  # refuses a model that has no tagger
-        return scanner
+    def __call__(self, passages: Sequence[PassageText]) -> list[list[Trigger]]:
+        return [
+            [Trigger(tuple(span), list(map(tuple, cues))) for span, cues in triggers]
+            for triggers in cached_annotations(self.identity, passages, self._tag)
+        ]
 
-    def find(self, passages: Sequence[PassageText]) -> list[list[Trigger]]:
+    @property
+    def scanner(self) -> Scanner:
+        return _load_scanner(self.folder, self.identity)
+
+    def _tag(self, passages: Sequence[PassageText]) -> list[list[Trigger]]:
         processor = self.scanner.processor
         for passage in passages:  # by the event, as a stray foreign page must not stop a corpus
             try:
@@ -119,7 +124,11 @@ def of_the_event(mentions: Sequence[Mention], clauses: np.ndarray, words: np.nda
     return [chosen[sentence] for sentence in sorted(chosen)]
 
 
-_finder = cache(TriggerFinder)
+@lru_cache(maxsize=1)  # by `identity` too, as a folder's model may be replaced
+def _load_scanner(folder: Path, identity: str) -> Scanner:
+    scanner = open_backend(folder, "auto")
+    scanner.scan([])  # refuses a model that has no tagger
+    return scanner
 
 
 def _mentions_at(windows: Sequence[TaggedWindow], spans: Sequence[Span]) -> list[Mention]:

@@ -13,7 +13,7 @@ from spacy.tokens import Doc
 from hsan.baselines import triggers as triggers_module
 from hsan.baselines.annotation_cache import cached_annotations
 from hsan.baselines.base import Passage
-from hsan.baselines.dependency_paths import Word, load_parser, shortest_path, words_of
+from hsan.baselines.dependency_paths import ARCS, Step, Word, load_parser, shortest_path, words_of
 from hsan.baselines.model import BaselineModel
 from hsan.baselines.triggers import PassageText, Trigger, TriggerFinder, find_triggers, of_the_event
 from hsan.errors import HSANError
@@ -76,6 +76,12 @@ def test_a_path_in_any_tree_follows_arcs_and_never_turns_back():
         assert all(words[one].head == other or words[other].head == one for one, other in pairwise(path))
 
 
+def test_each_arc_has_its_own_id_and_an_unknown_one_is_unclassified():
+    assert [Step((0, 1), arc).arc_id for arc in ARCS[1:]] == list(range(1, len(ARCS)))
+    assert {"neg↑", "neg↓", "aux:modal↑", "advmod↑"} <= set(ARCS)
+    assert ARCS[Step((0, 1), "unheard-of↓").arc_id] == "dep↓"
+
+
 def test_a_missing_model_or_extra_says_how_to_get_it(monkeypatch):
     with pytest.raises(HSANError, match="python -m spacy download xx_absent_sm"):
         load_parser("xx_absent_sm")
@@ -91,7 +97,7 @@ def test_a_corpus_with_triggers_and_cues_needs_no_tagger(paper_tiny):
     }
     passage = PassageText.of(passage_of(paper_tiny.processor, [0, 1, 2, 3], **columns))
     text = passage.text
-    assert find_triggers([passage], tagger="no such model") == [
+    assert find_triggers([passage], tag=None) == [
         [
             Trigger(span_of(text, "reopen"), [span_of(text, "may")]),
             # This cue lies nearer to the first trigger, but in the second one's sentence.
@@ -124,37 +130,35 @@ def test_the_triggers_are_the_mentions_that_state_the_event():
 @pytest.fixture
 def finder(tagging_tiny, tiny_folder, monkeypatch, tmp_path):
     monkeypatch.setenv("HSAN_CACHE", str(tmp_path))
-    finder = TriggerFinder(str(tiny_folder))
-    finder.scanner = tagging_tiny
-    monkeypatch.setattr(triggers_module, "_finder", lambda name: finder)
-    return finder
+    monkeypatch.setattr(triggers_module, "_load_scanner", lambda folder, identity: tagging_tiny)
+    return TriggerFinder(str(tiny_folder))
 
 
-def test_the_tagger_gives_what_the_corpus_lacks_and_runs_once(paper_tiny, finder):
+def test_the_tagger_gives_what_the_corpus_lacks_and_runs_once(paper_tiny, finder, monkeypatch):
     bare, marked = (
         PassageText.of(passage_of(paper_tiny.processor, [1, 2, 3], **columns))
         for columns in ({}, {"triggers": [mark("passed")]})
     )
-    found = find_triggers([bare, marked], "tiny")
+    found = find_triggers([bare, marked], finder)
     mentions = [mention for record in finder.scanner.scan(bare.text) for mention in record["mentions"]]
     assert found[0] and {each.span for each in found[0]} <= {(m["start"], m["end"]) for m in mentions}
     assert [each.span for each in found[1]] == marked.triggers
-    finder.scanner = None
-    assert find_triggers([marked, bare], "tiny") == found[::-1]
+    monkeypatch.delattr(triggers_module, "_load_scanner")
+    assert find_triggers([marked, bare], finder) == found[::-1]
 
 
 def test_an_english_tagger_refuses_a_chinese_event_but_not_a_stray_page(finder, monkeypatch):
     monkeypatch.setattr(finder.scanner.processor.config, "languages", ["en"])
     page = "港口已经重新开放。"
-    assert len(finder.find([PassageText("The port reopens", page, [(0, len(page))], [], None)])) == 1
+    assert len(finder([PassageText("The port reopens", page, [(0, len(page))], [], None)])) == 1
     with pytest.raises(HSANError, match=r"network\.tagger: the event is in .* reads only English"):
-        finder.find([PassageText("港口重新开放", page, [(0, len(page))], [], None)])
+        finder([PassageText("港口重新开放", page, [(0, len(page))], [], None)])
 
 
 def test_a_model_without_a_tagger_is_refused(tiny, tiny_folder, monkeypatch):
     monkeypatch.setattr(triggers_module, "open_backend", lambda folder, backend: tiny)
     with pytest.raises(HSANError, match="no tagger"):
-        TriggerFinder(str(tiny_folder)).find([PassageText("It opens", "It opened.", [(0, 10)], [], None)])
+        TriggerFinder(str(tiny_folder))([PassageText("It opens", "It opened.", [(0, 10)], [], None)])
 
 
 def test_the_cache_annotates_each_item_once_and_keeps_no_text(monkeypatch, tmp_path):
@@ -220,3 +224,14 @@ def test_a_stored_system_answers_as_before_even_with_nothing_to_read(paper_tiny,
     assert sum(records[0]["scores"].values()) == pytest.approx(1, abs=1e-3)
     model.save(tmp_path / "model")
     assert BaselineModel.load(tmp_path / "model").predict(*pairs) == records
+
+
+def test_a_stored_system_says_when_its_tagger_has_changed(paper_tiny, finder, tmp_path, monkeypatch, caplog):
+    model = BaselineModel("ulgn", {"tagger": str(finder.folder)}, paper_tiny.backbone, paper_tiny.processor)
+    model.predict("The port reopens", DOCUMENT)
+    model.save(tmp_path / "model")
+    BaselineModel.load(tmp_path / "model").predict("The port reopens", DOCUMENT)
+    assert "has changed" not in caplog.text
+    monkeypatch.setattr(triggers_module, "model_identity", lambda folder: "another")
+    BaselineModel.load(tmp_path / "model").predict("The port reopens", DOCUMENT)
+    assert "has changed since this baseline was trained" in caplog.text

@@ -73,7 +73,9 @@ def test_every_weight_learns_and_the_labels_are_fitted(system, make_network, bat
         optimiser.step()
     assert [name for name, weight in network.named_parameters() if not weight.grad.abs().sum() > 0] == []
     assert network.eval()(batch).argmax(-1)[:2].tolist() == LABELS[:2].tolist()
-    assert network.train().loss(alone(batch, 2), LABELS[2:]).isfinite()
+    network.zero_grad()
+    network.train().loss(alone(batch, 2), LABELS[2:]).backward()  # it has no trigger
+    assert all(weight.grad.isfinite().all() for weight in network.parameters())
 
 
 @pytest.mark.parametrize("system", SYSTEMS)
