@@ -29,7 +29,8 @@ def assign_folds(rows: Sequence[CorpusRow], folds: int, seed: int) -> list[list[
     labels = Counter(row.get("label") for row in rows)
     if not labels or None in labels:
         raise HSANError("folds need rows with factuality labels")
-    if not 3 <= folds <= (most := min(len(set(groups)), max(labels.values()))):
+    most = min(len(set(groups)), max(labels.values()))
+    if not 3 <= folds <= most:
         raise HSANError(
             f"cannot make {folds} folds: it takes at least 3, and this data allows at most {most}"
         )

@@ -60,6 +60,7 @@ def test_a_value_is_never_interpolated(tmp_path, text):
         ("target.data.0={corpus: written_questions, limit: 2}", "has no factuality label"),
         ("calibration=[{corpus: written_questions, limit: 2}]", "has no factuality label"),
         ("--folds=999", "cannot make 999 folds"),
+        ("--folds=2", "cannot make 2 folds"),
         ("target.data.9.limit=1", "target.data[9]: list index out of range"),
         ("epochs", "write it as name=value"),
     ],
