@@ -28,6 +28,11 @@ def _join_heads(states: Tensor) -> Tensor:
     return states.transpose(1, 2).flatten(2)
 
 
+def _key_bias(mask: Tensor, dtype: torch.dtype) -> Tensor:
+    """Added to attention scores, it hides the masked keys. ONNX Runtime adds faster than it fills."""
+    return MASKED * (mask[:, None, None] == 0).to(dtype)
+
+
 class NearZeroLinear(nn.Linear):
     """A linear map that starts close to zero.
 
@@ -75,7 +80,7 @@ class SelfAttention(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         query, key, value = (_split_heads(part, self.heads) for part in self.projection(states).chunk(3, -1))
-        return _join_heads(F.scaled_dot_product_attention(query, key, value, mask[:, None, None] > 0))
+        return _join_heads(F.scaled_dot_product_attention(query, key, value, _key_bias(mask, query.dtype)))
 
 
 class HyGAT(nn.Module):
@@ -99,7 +104,7 @@ class HyGAT(nn.Module):
         nodes = _split_heads(self.projection(states), self.heads)
         key_term, query_term = self.alpha(nodes).unbind(-1)
         scores = F.leaky_relu(query_term[..., :, None] + key_term[..., None, :], 0.2)
-        weights = scores.masked_fill(mask[:, None, None] == 0, MASKED).softmax(-1)
+        weights = (scores + _key_bias(mask, scores.dtype)).softmax(-1)
 
         update = torch.zeros_like(nodes)
         for member in members[:, None].split(1, dim=-1):
