@@ -13,14 +13,14 @@ from ..dataset_scripts import load_corpus
 from ..dataset_scripts.features import CorpusRow
 from ..evaluate_defi.evaluate_defi import defi_scores
 from ..evaluate_defi.tables import markdown_table, percent
-from ..runtime.hardware import cpu_name, cpu_threads
+from ..runtime.hardware import cpu_threads
 from ..runtime.loading import load
 from ..runtime.names import WEIGHTS
 from . import speed_agreement
 from .speed_overhead import overhead
 from .speed_startup import startup_table
 from .speed_watchlist import ARTICLES, EVENTS, long_document_costs, watchlist_rates
-from .timing import run_python
+from .timing import cpu_name, run_python
 
 MODELS = ["default", "small"]
 SYSTEMS = {

@@ -16,6 +16,7 @@ subprocess.run([sys.executable, *sys.argv[1:]], check=True)
 peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 print(time.perf_counter() - start, peak / 1e6)
 """
+_INSTRUCTION_SETS = "avx2 avx512_f avx_vnni avx512_vnni avx512_bf16 amx_int8 amx_bf16 dot i8mm"
 
 _passes: Iterator[int] = count(1)
 
@@ -24,6 +25,15 @@ class Run(NamedTuple):
     output: bytes
     seconds: float
     megabytes: float
+
+
+def cpu_name() -> str:
+    """The CPU's model, with the instruction sets that decide its speed."""
+    import torch
+
+    features = torch.cpu.get_capabilities()
+    name = features.get("cpu_name") or features["architecture"]
+    return f"{name} ({', '.join(filter(features.get, _INSTRUCTION_SETS.split()))})"
 
 
 def run_python(*arguments: object, environment: dict[str, str] | None = None) -> Run:

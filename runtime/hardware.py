@@ -44,23 +44,3 @@ def has_native_bfloat16(device_type: str = "cpu") -> bool:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     features = torch.cpu.get_capabilities()
     return device_type == "cpu" and any(features.get(name) for name in ("avx512_bf16", "amx_bf16"))
-
-
-def cpu_name() -> str:
-    """The CPU's model, with the instruction sets that decide its speed."""
-    import torch
-
-    features = torch.cpu.get_capabilities()
-    sets = [
-        "avx2",
-        "avx512_f",
-        "avx_vnni",
-        "avx512_vnni",
-        "avx512_bf16",
-        "amx_int8",
-        "amx_bf16",
-        "dot",
-        "i8mm",
-    ]
-    name = features.get("cpu_name") or features["architecture"]
-    return f"{name} ({', '.join(name for name in sets if features.get(name))})"
