@@ -13,6 +13,9 @@ from .onnx_graph import CONTRIB, Graph
 Weights = Callable[[str], np.ndarray]
 """Gives a backbone's weight in float32, by its name in transformers."""
 
+TABLE_SLICE = "positions"
+"""How the names start of the slices of position tables, each of which one product reads."""
+
 _VERSION_3 = {
     "model_type": "deberta-v2",
     "hidden_act": "gelu",
@@ -108,7 +111,8 @@ class _Writer:
 
     def by_offset(self, states: str, table: np.ndarray) -> str:
         """[i, j] is token i's score for the offset j - i."""
-        scores = self.add("MatMul", states, self.add("Slice", table, *self.reach, [3]))
+        reached = self.add("Slice", table, *self.reach, [3], output=f"{TABLE_SLICE}.{states}")
+        scores = self.add("MatMul", states, reached)
         # Reading the rows again, each one shorter, shifts every row one further than the last.
         scores = self.add("Slice", self.add("Reshape", scores, [0, 0, -1]), self.last, [-1], [2])
         return self.add("Slice", self.add("Reshape", scores, self.skewed), [0], self.length, [3])
