@@ -1,6 +1,6 @@
 """From (event, document) pairs to records, over any back end."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar, overload
@@ -33,12 +33,22 @@ _R = TypeVar("_R")
 
 
 class Passage(NamedTuple):
-    """Some sentences of a document, to be read for an event. An empty document has no `ranking`."""
+    """Some sentences of a document, to be read for an event. An empty document has no `ranking`.
+
+    `presence` is the chooser's part in the scores, as in a `Reading`.
+    """
 
     event: str
     document: Document
     sentences: list[int]
     ranking: Ranking | None
+    presence: float = 1.0
+
+
+class _Input(NamedTuple):
+    row: int
+    passage: Passage
+    encoding: Encoding
 
 
 class Predictor:
@@ -51,7 +61,13 @@ class Predictor:
         """The named fields of the model's output for a collated batch, those that it has."""
         raise NotImplementedError
 
-    def map(self, work: Callable[[_T], _R], items: Sequence[_T]) -> list[_R]:
+    def judge(
+        self, batch: dict[str, np.ndarray], outputs: Sequence[str], presence: Sequence[float]
+    ) -> dict[str, np.ndarray]:
+        """As `run`. A back end that rounds needs each row's `presence`, to know which are close calls."""
+        return self.run(batch, outputs)
+
+    def map(self, work: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
         """Do `work` on each item. A back end may share the items out among threads."""
         return [work(item) for item in items]
 
@@ -102,27 +118,28 @@ class Predictor:
                 "this model has no processor: set model.processor = HSANProcessor(tokenizer, config)"
             )
 
-    def read_passages(self, passages: Sequence[Passage], states: bool = False) -> list[Reading]:
+    def read_passages(self, passages: Iterable[Passage], states: bool = False) -> list[Reading]:
         """Run the model on each passage, in batches of about one length."""
         processor = self.processor
-        encodings = self.map(lambda passage: processor.encode_passage(*passage[:3]), passages)
         wanted = ["logits", "span_logits", "attribution_logits", *(["last_hidden_state"] if states else [])]
 
-        def read_batch(rows: list[int]) -> dict[int, Reading]:
-            output = self.run(processor.collate([encodings[row] for row in rows]), wanted)
-            outputs = ({name: values[place] for name, values in output.items()} for place in range(len(rows)))
+        def read_batch(batch: list[_Input]) -> dict[int, Reading]:
+            collated = processor.collate([item.encoding for item in batch])
+            output = self.judge(collated, wanted, [item.passage.presence for item in batch])
             return {
-                row: self._decode(passages[row], encodings[row], own)
-                for row, own in zip(rows, outputs, strict=True)
+                row: self._decode(passage, encoding, {name: values[place] for name, values in output.items()})
+                for place, (row, passage, encoding) in enumerate(batch)
             }
 
-        batches = list(batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens))
-        readings = {row: reading for done in self.map(read_batch, batches) for row, reading in done.items()}
-        return [readings[row] for row in range(len(passages))]
+        inputs = (_Input(row, item, processor.encode_passage(*item[:3])) for row, item in enumerate(passages))
+        batches = self.map(read_batch, _batches(inputs, self.batch_tokens))
+        readings = {row: reading for batch in batches for row, reading in batch.items()}
+        return [readings[row] for row in range(len(readings))]
 
     def _decode(self, passage: Passage, encoding: Encoding, output: dict[str, np.ndarray]) -> Reading:
-        config, (event, document, sentences, ranking) = self.processor.config, passage
-        reading = Reading(event, document, label_scores(config, output["logits"]), encoding, ranking)
+        config, (event, document, sentences, ranking, presence) = self.processor.config, passage
+        scores = with_presence(config, label_scores(config, output["logits"]), presence)
+        reading = Reading(event, document, scores, encoding, ranking, presence=presence)
         if "last_hidden_state" in output:
             reading.states = output["last_hidden_state"][: len(encoding)]
         if ranking is None:
@@ -152,27 +169,26 @@ class Predictor:
             else:
                 rows_of.setdefault(text, []).append(row)
 
-        def choose(text: str) -> list[tuple[int, Passage | None, Reading | None]]:
-            document = processor.index(text)
-            return [(row, *self._choose(pairs[row][0], document, states)) for row in rows_of[text]]
+        read: list[tuple[int, Reading | None]] = []
 
-        plans = [plan for own in self.map(choose, list(rows_of)) for plan in own]
-        readings = iter(self.read_passages([passage for _, passage, _ in plans if passage], states))
-        for row, passage, absent in plans:
-            if absent and passage:  # it was read only for its states
-                reading = next(readings)
+        def passages() -> Iterator[Passage]:
+            for text, rows in rows_of.items():
+                document = processor.index(text)
+                for row in rows:
+                    passage, absent = self._choose(pairs[row][0], document, states)
+                    if absent:
+                        results[row] = absent
+                    if passage:
+                        read.append((row, absent))
+                        yield passage
+
+        readings = self.read_passages(passages(), states)
+        for (row, absent), reading in zip(read, readings, strict=True):
+            if absent:  # it was read only for its states
                 nothing = dict.fromkeys(reading.evidence, 0.0)
-                results[row] = replace(reading, scores=absent.scores, evidence=nothing, roles={})
-            else:
-                results[row] = absent or self._weigh_presence(next(readings))
+                reading = replace(reading, scores=absent.scores, evidence=nothing, roles={}, presence=1.0)
+            results[row] = reading
         return [results[row] for row in range(len(pairs))]
-
-    def _weigh_presence(self, reading: Reading) -> Reading:
-        if reading.ranking is None or reading.document.fits(self.processor.budget(reading.event)):
-            return reading
-        presence = reading.ranking.presence
-        scores = with_presence(self.processor.config, reading.scores, presence)
-        return replace(reading, scores=scores, presence=presence)
 
     def _choose(self, event: str, document: Document, states: bool) -> tuple[Passage | None, Reading | None]:
         """The passage to read, if the model must run, and the answer, if the event is plainly absent."""
@@ -181,13 +197,14 @@ class Predictor:
             nothing = Reading(event, document, absent_scores(0.0))
             return (Passage(event, document, [], None) if states else None), nothing
         match, absent = chooser.match(event, document), None
-        presence = chooser.presence(match)
-        if presence < chooser.threshold and not document.fits(processor.budget(event)):
+        presence = 1.0 if document.fits(processor.budget(event)) else chooser.presence(match)
+        if presence < chooser.threshold:
             absent = Reading(event, document, absent_scores(presence))
             if not states:
                 return None, absent
         ranking = chooser.rank(match)
-        return Passage(event, document, processor.choose(event, document, ranking=ranking), ranking), absent
+        sentences = processor.choose(event, document, ranking=ranking)
+        return Passage(event, document, sentences, ranking, presence), absent
 
     def _survey(self, reading: Reading, states: bool) -> Reading:
         """Read the whole text in windows, for an event that the chosen passage did not speak of.
@@ -209,6 +226,18 @@ class Predictor:
         sentences = processor.choose(event, document, required=[found], ranking=ranking)
         [again] = self.read_passages([Passage(event, document, sentences, ranking)], states)
         return again if again.mentioned >= _SURE else reading
+
+
+def _batches(inputs: Iterable[_Input], max_tokens: int) -> Iterable[list[_Input]]:
+    """Rows that run alone need no sorting, so the model can start on one while the next is being chosen.
+
+    That keeps every core busy, as the work on text holds the GIL and can use only one.
+    """
+    if max_tokens == 1:
+        return ([item] for item in inputs)
+    items = list(inputs)
+    lengths = [len(item.encoding) for item in items]
+    return ([items[row] for row in rows] for rows in batches_by_length(lengths, max_tokens))
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:

@@ -18,9 +18,9 @@ class _Recorder(OnnxHSAN):
         super().__init__(folder, int8=True)
         self.rows: list[Tensors] = []
 
-    def run(self, batch: Tensors, outputs: Sequence[str]) -> Tensors:
+    def judge(self, batch: Tensors, outputs: Sequence[str], presence: Sequence[float]) -> Tensors:
         self.rows.append(batch)
-        return super().run(batch, outputs)
+        return super().judge(batch, outputs, presence)
 
 
 def overhead(folder: Path, events: list[str], documents: list[str]) -> tuple[float, float]:

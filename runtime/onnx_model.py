@@ -5,14 +5,17 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import onnxruntime
 
-from ..decoding_hsan import label_scores
+from ..decoding_hsan import label_scores, with_presence
+from ..encoding_hsan import InputEncoder
 from ..errors import HSANError
 from ..scanning_hsan import Scanner
 from .cache import cached
@@ -25,10 +28,10 @@ from .tensors import Tensors
 
 logger = logging.getLogger(__name__)
 
-CLOSE_CALL = 5
+CLOSE_CALL = 6
 """Two labels whose logits are within this many rounding errors of each other may have changed places."""
 
-_LEAST_ERROR = 0.02  # a dozen probes can be lucky
+_LEAST_ERROR = 0.025  # a few probes can be lucky
 _MAX_ROW_THREADS = 8  # one row's matrices are too small to share among more
 _PROBES = Path(__file__).with_name("probes.json")
 _TAGS = ("word_logits", "label_logits", "pointer_logits", "vectors")
@@ -46,7 +49,7 @@ class OnnxHSAN(Scanner):
     With `int8`, the backbone's linear maps are rounded, and a close call is judged again in float32.
 
     Attributes:
-        rounding_error: How far int8 typically moves a calibrated logit, as a few probes showed on this CPU.
+        rounding_error: How far int8 moves a calibrated logit on average, as a few probes showed on this CPU.
     """
 
     batch_tokens = 1  # so that a batch is one row
@@ -70,7 +73,10 @@ class OnnxHSAN(Scanner):
         self.lower = self.backbone[:lower] if isinstance(lower, int) else [Part(lower)]
 
     def run(self, batch: Tensors, outputs: Sequence[str]) -> Tensors:
-        rows = self.map(self._judge, _unpadded(batch))
+        return self.judge(batch, outputs, [1.0] * len(batch["input_ids"]))
+
+    def judge(self, batch: Tensors, outputs: Sequence[str], presence: Sequence[float]) -> Tensors:
+        rows = self.map(lambda pair: self._judge(*pair), zip(_unpadded(batch), presence, strict=True))
         return {name: _stack([row[name] for row in rows]) for name in outputs if name in rows[0]}
 
     def run_tagger(self, batch: Tensors) -> Tensors:
@@ -81,10 +87,12 @@ class OnnxHSAN(Scanner):
         return {name: _stack([row[name] for row in rows]) for name in _TAGS}
 
     def map(self, work: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
-        """Do `work` on each item, one to a thread. A single item may use several."""
-        items = list(items)
-        if len(items) < 2 or self._free_threads == 1:
-            return [work(item) for item in items]
+        """Do `work` on each item, one to a thread, as soon as it is made. A single item may use several."""
+        items = iter(items)
+        first = list(islice(items, 2))
+        items = chain(first, items)
+        if len(first) < 2 or self._free_threads == 1:
+            return [work(item) for item in list(items)]  # each kind of work in one go, for the CPU's caches
         pool = ThreadPoolExecutor(self.threads, initializer=setattr, initargs=(_worker, "busy", True))
         try:
             return list(pool.map(work, items))
@@ -95,11 +103,12 @@ class OnnxHSAN(Scanner):
     def _free_threads(self) -> int:
         return 1 if hasattr(_worker, "busy") else min(self.threads, _MAX_ROW_THREADS)
 
-    def _judge(self, row: Tensors) -> Tensors:
+    def _judge(self, row: Tensors, presence: float) -> Tensors:
         row = self.source.embed(row)
         output = self.head(run_layers(self.backbone, row, self._free_threads))
         if self.backbone is not self.exact:
-            second, first = np.sort(label_scores(self.config, output["logits"][0]))[-2:]
+            scores = with_presence(self.config, label_scores(self.config, output["logits"][0]), presence)
+            second, first = np.sort(scores)[-2:]
             if not first >= second * np.exp(CLOSE_CALL * max(self.rounding_error, _LEAST_ERROR)):
                 return self.head(run_layers(self.exact, row))  # more threads would need a copy of the weights
         return output
@@ -107,19 +116,19 @@ class OnnxHSAN(Scanner):
     def _quantise(self, draft: Path) -> None:
         """Round the backbone, a part at a time, and see what that does to the answers on this CPU."""
         logger.warning("hsan: preparing the model for this machine. This is done once")
-        encodings = [self.source.processor.encode_pair(*pair) for pair in json.loads(_PROBES.read_bytes())]
+        encodings = [self.source.processor.encode_pair(*pair) for pair in _probes(self.processor)]
         exact = rounded = [self.source.embed(self.processor.collate([encoding])) for encoding in encodings]
         for place, build in enumerate(self.source.backbone):
             graph = build()
-            exact, channels = observe(graph, [row | {"input": row["states"]} for row in exact])
-            graph = quantise(graph, channels)
+            exact, observed = observe(graph, [row | {"input": row["states"]} for row in exact])
+            graph = quantise(graph, observed)
             graph.save(draft / f"{place}.onnx")
             part = Part(graph.copy)
             rounded = [run_layers([part], row) for row in rounded]
         shifts = np.array([self.head(row)["logits"][0] for row in rounded]) - [
             self.head(row)["logits"][0] for row in exact
         ]
-        error = np.median(shifts.std(1)) / self.config.calibration_temperature
+        error = shifts.std(1).mean() / self.config.calibration_temperature
         (draft / "rounding_error.json").write_text(json.dumps(float(error)))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -136,6 +145,16 @@ def run_layers(parts: Sequence[Part], row: Tensors, threads: int = 1) -> Tensors
     for part in parts:
         row = part(row | {"input": row["states"]}, threads)
     return row
+
+
+def _probes(processor: InputEncoder) -> list[tuple[str, str]]:
+    """Pairs in the model's languages. Each comes again after another story, as real passages are longer."""
+    pairs = []
+    for event, text in json.loads(_PROBES.read_bytes()):
+        with suppress(HSANError):
+            processor.check_language("document", text)
+            pairs.append((event, text))
+    return pairs + [(event, f"{pairs[place - 1][1]} {text}") for place, (event, text) in enumerate(pairs)]
 
 
 def _reopen(name: str | Path, backend: str, identity: str) -> OnnxHSAN:

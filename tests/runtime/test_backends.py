@@ -2,6 +2,7 @@ import json
 import os
 import pickle
 import shutil
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,8 +13,10 @@ from peft import PeftModel
 from safetensors.torch import load_file, save_file
 
 import hsan
+from hsan.decoding_hsan import label_scores
 from hsan.runtime import backends, onnx_int8, onnx_model
 from hsan.runtime.hardware import cpu_threads
+from hsan.runtime.onnx_graph import Graph, Part
 from hsan.runtime.storage import load_model
 
 EVENTS = ["The port reopened", "港口恢复运营", "The fair went on"]
@@ -106,6 +109,41 @@ def test_int8_leaves_close_calls_to_float32(adapter, monkeypatch, close_call, sa
     assert (rounded == exact).all() == same
 
 
+def test_a_close_call_is_one_after_presence_is_weighed_in(adapter, monkeypatch):
+    monkeypatch.setattr(onnx_model, "CLOSE_CALL", 0.01)
+    model, exact = (hsan.load(adapter, backend) for backend in ("onnx-int8", "onnx"))
+    model.config.calibration_presence, model.config.calibration_bias = 1.0, [0, 0, 0, 0, -20]
+    batch = model.processor.collate([model.processor.encode_pair(EVENTS[0], DOCUMENTS[0])])
+    rounded, expected = (each.run(batch, ["logits"])["logits"] for each in (model, exact))
+    assert (rounded != expected).any()
+    *others, absent = label_scores(model.config, rounded[0])
+    assert (model.judge(batch, ["logits"], [absent / max(others)])["logits"] == expected).all()
+
+
+def test_a_few_large_tokens_do_not_spoil_the_rounding_of_the_others():
+    draw = np.random.default_rng(0)
+    states, weight = (draw.standard_normal(shape, np.float32) for shape in ((1, 60, 64), (64, 256)))
+    states[0, ::20] *= 100
+    graph = Graph()
+    graph.add_output("product", graph.add("MatMul", graph.add_input("input", [1, "token", 64]), weight))
+    (exact,), observed = onnx_int8.observe(graph, [{"input": states}])
+    errors = Part(onnx_int8.quantise(graph, observed).copy)(exact)["product"] - exact["product"]
+    assert (errors.std(-1) < 0.03 * exact["product"].std(-1)).all()
+
+
+def test_the_model_reads_while_later_passages_are_chosen(adapter, monkeypatch):
+    model, started = hsan.load(adapter, "onnx"), threading.Event()
+    model.threads, judge, index = 2, model.judge, model.processor.index
+
+    def index_last_when_started(text):
+        assert text != DOCUMENTS[-1] or started.wait(60)
+        return index(text)
+
+    monkeypatch.setattr(model, "judge", lambda *arguments: started.set() or judge(*arguments))
+    monkeypatch.setattr(model.processor, "index", index_last_when_started)
+    assert [record["event"] for record in model.predict(EVENTS, DOCUMENTS)] == EVENTS
+
+
 @pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
 def test_no_record_depends_on_its_batch_or_on_threads(adapter, no_close_calls, backend):
     model = hsan.load(adapter, backend)
@@ -161,8 +199,8 @@ def test_auto_leaves_a_gpu_that_is_too_full_or_too_old(adapter, monkeypatch, cap
 
 
 def test_auto_leaves_int8_that_is_unsound_and_says_so_every_time(adapter, tmp_path, monkeypatch, caplog):
-    def spoil(graph, channels):
-        graph = onnx_int8.quantise(graph, channels)
+    def spoil(graph, observed):
+        graph = onnx_int8.quantise(graph, observed)
         graph.weights = {
             name: -part if part.dtype == np.int8 else part for name, part in graph.weights.items()
         }
