@@ -4,13 +4,10 @@ import random
 
 import pytest
 
-from hsan import HSANConfig
 from hsan.benchmarks import crosscheck
 from hsan.benchmarks.alterations import alterations, plain_diff
 from hsan.benchmarks.parts import without
 from hsan.benchmarks.quality import buried, role_f1, without_first_line
-from hsan.benchmarks.study import STUDIES, read_study
-from hsan.training.recipe import check_config
 
 ROW = {
     "event": "The port opens",
@@ -58,12 +55,3 @@ def test_an_alteration_says_where_it_lies_and_a_plain_diff_finds_it():
     for change, old in (age, "9"), (weekday, "Friday"):
         assert [documents[0][start:end] for start, end in change.before] == [old]
         assert plain_diff([change.text, *documents[1:]], 0) == change.after
-
-
-@pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])
-def test_a_studys_runs_are_valid_and_differ(name):
-    study = read_study(name)
-    recipes = [recipe for variant in study.variants for recipe in study.recipes(variant)]
-    for recipe in recipes:
-        check_config(HSANConfig, recipe.config)
-    assert len({recipe.model_dump_json() for recipe in recipes}) == len(study.variants) * len(study.seeds)

@@ -83,7 +83,7 @@ def pretrained_model(name: str, **settings: object) -> HSANModel:
         "tokenizer_digest": tokenizer_digest(tokenizer.backend_tokenizer),
         "readout_activation": getattr(backbone.config, "pooler_hidden_act", "tanh"),
     }
-    model = _assemble(backbone, tokenizer, found | settings)
+    model = assemble(backbone, tokenizer, found | settings)
     if len(head) == 2 and model.options is not None:
         mix = torch.tensor([_FROM_NLI[label] for label in LABELS])
         rows = [classes[name] for name in _NLI_CLASSES]
@@ -109,10 +109,11 @@ def tiny_model(**settings: object) -> HSANModel:
         intermediate_size=64,
     )
     tokenizer = BertTokenizer(vocab={token: index for index, token in enumerate(tokens)})
-    return _assemble(BertModel(config), tokenizer, {"adapter_size": 16, "num_heads": 2} | settings)
+    return assemble(BertModel(config), tokenizer, {"adapter_size": 16, "num_heads": 2} | settings)
 
 
-def _assemble(backbone: PreTrainedModel, tokenizer: object, settings: Settings) -> HSANModel:
+def assemble(backbone: PreTrainedModel, tokenizer: object, settings: Settings) -> HSANModel:
+    """An untrained HSAN over `backbone`, with its processor."""
     encoder_config: PreTrainedConfig = copy.deepcopy(backbone.config)
     longest = min(
         HSANConfig.max_length, getattr(encoder_config, "max_position_embeddings", HSANConfig.max_length)

@@ -108,7 +108,7 @@ class CachedEncoder(nn.Module):
             ids, types = zip(*(inputs[row] for row in rows), strict=True)
             batch = {"input_ids": _padded(ids), "attention_mask": _padded([np.ones_like(own) for own in ids])}
             if types[0] is not None:
-                batch["token_type_ids"] = _padded(types)
+                batch["token_type_ids"] = _padded([own for own in types if own is not None])
             with torch.autocast(device.type, torch.bfloat16, enabled=has_native_bfloat16(device.type)):
                 output = encoder(**{name: value.to(device) for name, value in batch.items()})[0].float().cpu()
             states |= {row: own[: len(inputs[row][0])] for row, own in zip(rows, output, strict=True)}
