@@ -2,7 +2,7 @@
 backbone: cross-encoder/nli-deberta-v3-xsmall
 backbone_dropout: false
 tuning: lora
-config: {languages: [en], passage_tokens: 104, adapter_size: 64}
+config: {languages: [en], passage_tokens: 96, adapter_size: 64}
 
 source:
   data: [{corpus: squad, split: validation, limit: 2000}]

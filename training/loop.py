@@ -32,14 +32,15 @@ class Task:
     """What a stage learns.
 
     Attributes:
-        examples: `len(example)` is its size, by which batches are grouped.
+        examples: `len(example)` is its size, by which batches are grouped. A function that
+            makes them is called when the stage starts, and not at all if it is already trained.
         loss: The mean loss of the model on some examples.
         validate: The model's scores. The weights with the highest "score" are kept.
         identity: JSON data that must be unchanged for a checkpoint to be resumed.
     """
 
     name: str
-    examples: Sequence[Any]
+    examples: Sequence[Any] | Callable[[], Sequence[Any]]
     loss: Loss
     validate: Callable[[], dict[str, float]] | None
     identity: object
@@ -67,17 +68,10 @@ class Trainer:
         shares = gather_object([function(items[rank::world])])
         return [shares[index % world][index // world] for index in range(len(items))]
 
-    def has_finished(self, name: str, identity: object) -> bool:
-        """Whether this stage is already trained, and so needs no examples."""
-        return Checkpoint.open(self._checkpoint_path(name), identity).finished
-
-    def _checkpoint_path(self, name: str) -> Path:
-        return self.output_dir / "checkpoints" / f"{name}.pt"
-
     def run(self, model: nn.Module, task: Task, stage: Stage) -> list[dict[str, float]]:
         """Train what requires a gradient, resuming if possible. Returns each validation's scores."""
         model.to(self.device)
-        path = self._checkpoint_path(task.name)
+        path = self.output_dir / "checkpoints" / f"{task.name}.pt"
         state = Checkpoint.open(path, task.identity)
         state.restore(model)
         if state.step:
@@ -94,21 +88,20 @@ class Trainer:
         return state.history
 
     def _optimise(self, model: nn.Module, task: Task, stage: Stage, state: Checkpoint, path: Path) -> None:
+        examples = task.examples() if callable(task.examples) else task.examples
         trained = {name: value for name, value in model.named_parameters() if value.requires_grad}
         optimizer = _optimizer(trained, stage)
         if state.optimizer:
             optimizer.load_state_dict(state.optimizer)
         wrapped = self.accelerator.prepare_model(model)
-        epochs = [
-            plan_batches(task.examples, stage.batch_size, f"{self.seed}/{n}") for n in range(stage.epochs)
-        ]
+        epochs = [plan_batches(examples, stage.batch_size, f"{self.seed}/{n}") for n in range(stage.epochs)]
         batches = [batch for epoch in epochs for batch in epoch][: stage.max_steps]
         for group in optimizer.param_groups:
             group["initial_lr"] = group["peak"]
         warmup = int(stage.warmup * len(batches))
         schedule = get_linear_schedule_with_warmup(optimizer, warmup, len(batches), last_epoch=state.step - 1)
         self.log(
-            f"{task.name}: {len(task.examples):,} examples, {len(batches):,} steps, "
+            f"{task.name}: {len(examples):,} examples, {len(batches):,} steps, "
             f"{sum(value.numel() for value in trained.values()):,} parameters, "
             f"{self.accelerator.num_processes} process(es)"
         )
@@ -118,8 +111,9 @@ class Trainer:
         losses, frozen = [], FrozenInBfloat16(model, enabled=self.bfloat16)
         while not state.finished:
             wrapped.train()
+            batch = [examples[index] for index in batches[state.step]]
             with frozen:
-                losses.append(self._backward(wrapped, task, batches[state.step], state.step))
+                losses.append(self._backward(wrapped, task, batch, state.step))
             nn.utils.clip_grad_norm_(trained.values(), 1.0)
             optimizer.step()
             schedule.step()
@@ -148,13 +142,13 @@ class Trainer:
                     state.save(path)
         bar.close()
 
-    def _backward(self, model: nn.Module, task: Task, batch: list[int], step: int) -> float:
+    def _backward(self, model: nn.Module, task: Task, batch: list[Any], step: int) -> float:
         """Leave the whole batch's gradient in every process, however unevenly it divides among them."""
         rank, world = self.accelerator.process_index, self.accelerator.num_processes
         torch.manual_seed(random.Random(f"{self.seed}/{task.name}/{step}/{rank}").getrandbits(63))
         share = batch[rank::world]
         with autocast(model, self.device, self.bfloat16):
-            loss = task.loss(model, [task.examples[index] for index in share or batch[:1]])
+            loss = task.loss(model, share or batch[:1])
         self.accelerator.backward(loss * len(share) * world / len(batch))
         return loss.item()
 

@@ -16,6 +16,7 @@ from ..labels import LABELS
 from ..modeling_hsan import HSANModel
 from ..prediction_hsan import Predictor
 from ..records import Record
+from ..runtime.folders import find_model
 from ..runtime.loading import load
 from .calibration import fit_calibration
 from .data import Splits
@@ -44,8 +45,21 @@ def source_task(trainer: Trainer, model: HSANModel, recipe: Recipe, stage: HSANS
 def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, splits: Splits) -> Task:
     """Factuality, with distillation if the source path was trained. The score is MacF."""
     stage, (train, held) = recipe.target_stages[name], splits
-    for row in held:
+    for row in (*train, *held):
         check_row(model.processor, row)
+    if stage.teacher:
+        find_model(stage.teacher)
+
+    def examples() -> list[Example]:
+        rows = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
+        made = target_examples(model.processor, rows, stage, recipe.seed)
+        if stage.teacher:
+            trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
+            for example, record in zip(made, predict_rows(trainer, load(stage.teacher), rows), strict=True):
+                if "error" in record:
+                    raise HSANError(f"the teacher cannot judge a row: {record['error']}")
+                example.teacher_scores = list(record["scores"].values())
+        return made
 
     def validate() -> dict[str, float]:
         labels = [record["label"] for record in predict_rows(trainer, model, held)]
@@ -54,16 +68,6 @@ def target_task(trainer: Trainer, model: HSANModel, recipe: Recipe, name: str, s
 
     loss = target_loss(model, stage, distils=recipe.source is not None)
     fingerprint = identity(recipe, splits, exclude={"refinement"} - {name})
-    if trainer.has_finished(name, fingerprint):
-        return Task(name, [], loss, None, fingerprint)
-    train = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
-    examples = target_examples(model.processor, train, stage, recipe.seed)
-    if stage.teacher:
-        trainer.log(f"{name}: scoring the rows with the teacher, {stage.teacher}")
-        for example, record in zip(examples, predict_rows(trainer, load(stage.teacher), train), strict=True):
-            if "error" in record:
-                raise HSANError(f"the teacher cannot judge a row: {record['error']}")
-            example.teacher_scores = list(record["scores"].values())
     return Task(name, examples, loss, validate if held else None, fingerprint)
 
 
