@@ -155,12 +155,11 @@ def _target_task(trainer: Trainer, model: BaselineModel, recipe: BaselineRecipe,
         scores = defi_scores(labels, [row["label"] for row in held])
         return {"score": scores["macro_f1"], **scores, "rows": len(labels)}
 
-    fingerprint = identity(recipe, splits)
-    if trainer.has_finished("target", fingerprint):
-        return Task("target", [], target_loss, None, fingerprint)
-    train = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
-    examples = for_target(model, train, target_examples(model.processor, train, stage, recipe.seed))
-    return Task("target", examples, target_loss, validate if held else None, fingerprint)
+    def examples() -> list[Labelled]:
+        rows = [*train, *unrelated_pairs(model.processor, train, stage.unrelated, recipe.seed)]
+        return for_target(model, rows, target_examples(model.processor, rows, stage, recipe.seed))
+
+    return Task("target", examples, target_loss, validate if held else None, identity(recipe, splits))
 
 
 def _answers(model: nn.Module, examples: Sequence[Labelled]) -> Tensor:
