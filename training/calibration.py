@@ -12,7 +12,7 @@ _PRIOR_ROWS = 10.0  # pulls towards no change, so that a small validation set ca
 
 
 def fit_calibration(
-    log_scores: np.ndarray, presence: Sequence[float], labels: Sequence[int]
+    log_scores: np.ndarray, presence: Sequence[float], labels: Sequence[int], power_before: float = 0.0
 ) -> tuple[float, list[float], float]:
     """The temperature, each label's bias and the power of `presence` under which `labels` are most likely."""
     logits, gold = torch.tensor(log_scores, dtype=torch.float64), torch.tensor(labels)
@@ -22,13 +22,13 @@ def fit_calibration(
 
     def objective() -> torch.Tensor:
         optimizer.zero_grad()
-        log_temperature, power, bias = fitted[0], fitted[1], fitted[2:]
+        log_temperature, power, bias = fitted[0], power_before + fitted[1], fitted[2:]
         calibrated = logits / log_temperature.exp() + bias + power * log_presence
         loss = F.cross_entropy(calibrated, gold, reduction="sum") + _PRIOR_ROWS * fitted.square().sum()
         loss.backward()
         return loss
 
     optimizer.step(objective)
-    log_temperature, power, *bias = fitted.tolist()
-    temperature = float(np.exp(log_temperature))
-    return round(temperature, 4), [round(value, 4) for value in bias], round(max(power, 0.0), 4)
+    log_temperature, change, *bias = fitted.tolist()
+    temperature, power = float(np.exp(log_temperature)), max(power_before + change, 0.0)
+    return round(temperature, 4), [round(value, 4) for value in bias], round(power, 4)

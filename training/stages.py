@@ -115,7 +115,11 @@ def target_loss(model: HSANModel, stage: TargetStage, distils: bool) -> Loss:
 
 
 def calibrate(trainer: Trainer, model: HSANModel | BaselineModel, rows: Sequence[CorpusRow]) -> None:
-    """Fit the calibration on `rows`, and store it in the config, whose own must be neutral."""
+    """Fit the calibration on `rows`, and store it in the config, whose temperature and bias must be neutral.
+
+    A table of related pairs says little about presence, so a fine-tuned model starts from the power it had.
+    """
+    config, power = model.config, model.config.calibration_presence
 
     def read(share: Sequence[CorpusRow]) -> list[tuple[np.ndarray, float, int] | None]:
         readings = model.read([row["event"] for row in share], [row["document"] for row in share])
@@ -126,14 +130,15 @@ def calibrate(trainer: Trainer, model: HSANModel | BaselineModel, rows: Sequence
             for row, reading in zip(share, readings, strict=True)
         ]
 
+    config.calibration_presence = 0.0
     with autocast(model, trainer.device, trainer.bfloat16):
         results = list(filter(None, trainer.map(read, rows)))
     if results:
         scores, presence, labels = zip(*results, strict=True)
-        config = model.config
-        config.calibration_temperature, config.calibration_bias, config.calibration_presence = (
-            fit_calibration(np.log(np.clip(scores, 1e-30, None)), presence, labels)
+        config.calibration_temperature, config.calibration_bias, power = fit_calibration(
+            np.log(np.clip(scores, 1e-30, None)), presence, labels, power
         )
+    config.calibration_presence = power
 
 
 def predict_rows(trainer: Trainer, model: Predictor, rows: Sequence[CorpusRow]) -> list[Record]:

@@ -47,7 +47,7 @@ def train_baseline(recipe: BaselineRecipe, output_dir: Path, target: Splits | No
             calibration = load_rows(recipe.calibration, recipe.data_dir, seed=0)
         hsan = initial_model(recipe)  # lends its backbone, so that both are set up and tuned alike
     model = build_baseline(recipe, hsan.backbone, hsan.processor)
-    for row in (*splits[1], *calibration):
+    for row in (*splits[0], *splits[1], *calibration):
         check_row(model.processor, row)
     stages: dict[str, tuple[Task, HSANStage]] = {}
     if recipe.source:

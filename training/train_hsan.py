@@ -36,7 +36,6 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
     as_adapter = _saves_adapter(recipe, model)
     model.config.calibration_temperature = HSANConfig.calibration_temperature
     model.config.calibration_bias = HSANConfig.calibration_bias
-    model.config.calibration_presence = HSANConfig.calibration_presence
     # These come before any training, so that a bad row stops it.
     tasks = {name: target_task(trainer, model, recipe, name, splits[name]) for name in splits}
 

@@ -193,6 +193,10 @@ def test_calibration_recovers_a_known_distortion():
     assert bias[0] - np.mean(bias[1:]) == pytest.approx(1, abs=0.15)
 
 
+def test_rows_that_say_nothing_of_presence_leave_its_power():
+    assert fit_calibration(np.eye(5), [1.0] * 5, range(5), power_before=1.2)[2] == 1.2
+
+
 def test_folds_never_choose_on_the_test_fold_and_resume(recipe, rows, tmp_path, monkeypatch):
     run, calls = folds._run, []
 
