@@ -101,7 +101,8 @@ class CachedEncoder(nn.Module):
             return []
         with torch.random.fork_rng():  # loading draws random numbers, and a run must not depend on a miss
             encoder = self._load().eval()
-        order, states = sorted(range(len(inputs)), key=lambda row: len(inputs[row][0])), {}
+        order = sorted(range(len(inputs)), key=lambda row: len(inputs[row][0]))
+        states: dict[int, Tensor] = {}
         device = encoder.device
         for start in range(0, len(order), _BATCH):
             rows = order[start : start + _BATCH]

@@ -143,7 +143,8 @@ def predicted(learner: Learner, examples: Sequence[Any]) -> list[int]:
     learner.model.eval()
     if isinstance(learner, TrucidatorLearner):
         return learner.logits(examples).argmax(1).tolist()
-    order, labels = sorted(range(len(examples)), key=lambda row: len(examples[row])), {}
+    order = sorted(range(len(examples)), key=lambda row: len(examples[row]))
+    labels: dict[int, int] = {}
     for start in range(0, len(order), _BATCH):
         rows = order[start : start + _BATCH]
         labels.update(

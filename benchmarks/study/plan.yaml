@@ -99,8 +99,8 @@ tables:
     claims:
       - text: HSAN Ext + TL beats every baseline
         ahead: [HSAN Ext + TL]
-        behind: [CLS classifier, LSTM-Attn, Att_2+AT, GCNN, ULGN, URHAT, HS2N, CoDE, RMHAN, BiDAF, BiDAF + TL,
-                 QANet, QANet + TL, BERT-MRC + TL]
+        behind: [CLS classifier, Mean-pooled classifier, LSTM-Attn, Att_2+AT, GCNN, ULGN, URHAT, HS2N, CoDE, RMHAN,
+                 BiDAF, BiDAF + TL, QANet, QANet + TL, BERT-MRC + TL]
         each: true
       - {text: "It beats the conference model, BERT-MRC", ahead: [HSAN Ext + TL], behind: [BERT-MRC + TL]}
       - {text: HSAN Ext beats the CLS classifier, ahead: [HSAN Ext], behind: [CLS classifier]}
@@ -115,9 +115,9 @@ tables:
       - text: RMHAN, BiDAF and QANet beat the pipelines LSTM-Attn, ULGN and URHAT
         ahead: [RMHAN, BiDAF, QANet]
         behind: [LSTM-Attn, ULGN, URHAT]
-      - text: The graphs ULGN, HS2N and CoDE beat Att_2+AT, GCNN and the CLS classifier
+      - text: The graphs ULGN, HS2N and CoDE beat Att_2+AT, GCNN and the mean-pooled classifier
         ahead: [ULGN, HS2N, CoDE]
-        behind: [Att_2+AT, GCNN, CLS classifier]
+        behind: [Att_2+AT, GCNN, Mean-pooled classifier]
 
   ablations:
     systems: [HSAN Ext + TL, No shared adapter, No source adapter, No target adapter, No spectral layers,
@@ -139,11 +139,12 @@ tables:
         behind: [HSAN Mch + TL on dialogues]
 
   source-size:
-    curves: {HSAN Ext + TL: HSAN Ext, HSAN Mch + TL: HSAN Mch}
+    curves: {HSAN Ext + TL: HSAN Ext, HSAN Mch + TL: HSAN Mch, BiDAF + TL: BiDAF}
     sizes: [250, 1000, 2500]
     claims:
       - {text: "More questions help HSAN Ext: 2,500 against 250", ahead: ["HSAN Ext + TL, 2500"], behind: ["HSAN Ext + TL, 250"]}
       - {text: "More questions help HSAN Mch: 2,500 against 250", ahead: ["HSAN Mch + TL, 2500"], behind: ["HSAN Mch + TL, 250"]}
+      - {text: "More questions help BiDAF: 2,500 against 250", ahead: ["BiDAF + TL, 2500"], behind: ["BiDAF + TL, 250"]}
 
   trucidator:
     systems: [Trucidator, w/o tsk1, w/o tsk2, w/o MILD, GCN, No cluster graph]
