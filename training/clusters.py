@@ -12,7 +12,6 @@ import numpy as np
 from ..clustering_trucidator import Article, align_events, name_clusters
 from ..configuration_trucidator import TrucidatorConfig
 from ..dataset_scripts.features import CorpusRow
-from ..dataset_scripts.rumours import BODIES_ALSO_IN_TEST
 from ..decoding_hsan import Reading
 from ..errors import HSANError
 from ..labels import LABELS, OPPOSITE
@@ -20,6 +19,7 @@ from ..modeling_trucidator import FAULTS
 from ..processing_trucidator import TrucidatorProcessor
 from ..reports_trucidator import Report
 from ..witnesses_trucidator import Cluster
+from .data import not_in_test
 
 _CHECKED = {"true": "CT+", "false": "CT-"}
 _FAULT_OF_METHOD = {"substitution": "detail", "rewrite": "invention"}
@@ -93,14 +93,6 @@ class LabelledCluster:
 def learnable(rows: Sequence[CorpusRow]) -> list[CorpusRow]:
     """Leave out claims of unknown truth, and the rumours articles that its test split repeats."""
     return [row for row in not_in_test(rows) if row.get("truth") != "unknown"]
-
-
-def not_in_test(rows: Sequence[CorpusRow]) -> list[CorpusRow]:
-    def repeated(row: CorpusRow) -> bool:
-        body, dash, _ = str(row.get("original") or row["id"]).partition(f"-{row.get('cluster')}")
-        return bool(dash) and body in BODIES_ALSO_IN_TEST
-
-    return [row for row in rows if not repeated(row)]
 
 
 def read_articles(processor: TrucidatorProcessor, rows: Sequence[CorpusRow]) -> list[Article]:

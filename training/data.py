@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..dataset_scripts import load_corpus
 from ..dataset_scripts.features import CorpusRow
+from ..dataset_scripts.rumours import BODIES_ALSO_IN_TEST
 from ..errors import HSANError
 from .recipe import BaseRecipe, Data, Stage
 
@@ -27,6 +28,16 @@ def load_rows(entries: Sequence[Data], data_dir: str, seed: int) -> list[CorpusR
             dataset = dataset.select(random.Random(seed).sample(range(len(dataset)), entry.limit))
         rows.extend(dataset.to_list())
     return rows
+
+
+def not_in_test(rows: Sequence[CorpusRow]) -> list[CorpusRow]:
+    """Leave out the articles of the rumours corpus that its test split repeats."""
+
+    def repeated(row: CorpusRow) -> bool:
+        body, dash, _ = str(row.get("original") or row.get("id")).partition(f"-{row.get('cluster')}")
+        return bool(dash) and body in BODIES_ALSO_IN_TEST
+
+    return [row for row in rows if not repeated(row)]
 
 
 def load_splits(stage: Stage, recipe: BaseRecipe) -> Splits:

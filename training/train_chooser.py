@@ -22,7 +22,7 @@ from ..text_passages import MAX_STRETCH, Ranking
 from .chooser_cases import Case, by_document, padded, to_cases, unrelated
 from .chooser_embeddings import Pair, distil, training_pairs, tune
 from .chooser_networks import fit_context, fit_mention, fit_presence, fit_traits
-from .data import load_rows
+from .data import load_rows, not_in_test
 from .recipe import ChooserRecipe, Data
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ def train_chooser(recipe: ChooserRecipe, output_dir: Path) -> Chooser:
     documents: dict[str, Document] = {}
 
     def load(entries: Sequence[Data]) -> list[Case]:
-        return to_cases(load_rows(entries, recipe.data_dir, recipe.seed), documents)
+        return to_cases(not_in_test(load_rows(entries, recipe.data_dir, recipe.seed)), documents)
 
     cases, translations = load(recipe.data), load_rows(recipe.translations, recipe.data_dir, recipe.seed)
     if not any(case.evidence for case in cases):

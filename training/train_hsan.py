@@ -7,7 +7,7 @@ from ..errors import HSANError
 from ..modeling_hsan import HSANModel
 from ..runtime.backbones import quietly
 from ..runtime.storage import save_adapter
-from .data import Splits, load_rows, load_splits
+from .data import Splits, load_rows, load_splits, not_in_test
 from .examples import check_row, unrelated_pairs
 from .loop import Trainer
 from .migration import starting_model
@@ -28,7 +28,7 @@ def train_hsan(recipe: Recipe, output_dir: Path, target: Splits | None = None) -
         splits = {name: target or load_splits(stage, recipe) for name, stage in recipe.target_stages.items()}
         _, calibration = splits["target"]
         if recipe.calibration is not None:
-            calibration = load_rows(recipe.calibration, recipe.data_dir, seed=0)
+            calibration = not_in_test(load_rows(recipe.calibration, recipe.data_dir, seed=0))
         tagged = load_splits(recipe.tagging, recipe) if recipe.tagging else ([], [])
         model = starting_model(recipe, output_dir)
     for row in calibration:

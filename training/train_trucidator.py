@@ -31,12 +31,11 @@ from .clusters import (
     faults_of,
     labelled_clusters,
     learnable,
-    not_in_test,
     read_articles,
     some_places,
     verdict_of,
 )
-from .data import Splits, load_rows, load_splits
+from .data import Splits, load_rows, load_splits, not_in_test
 from .forgeries import forged_clusters, rewritten_clusters, summary_cluster
 from .loop import Task, Trainer
 from .migration import began_in_format_1

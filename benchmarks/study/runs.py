@@ -26,8 +26,8 @@ from ...runtime.downloads import find_backbone
 from ...runtime.folders import find_model, model_identity
 from ...runtime.names import PACKAGE
 from ...text_chooser import CHOOSER_FILE
-from ...training.clusters import Answer, by_cluster, learnable, not_in_test
-from ...training.data import hold_out, load_rows
+from ...training.clusters import Answer, by_cluster, learnable
+from ...training.data import hold_out, load_rows, not_in_test
 from ...training.loop import Task, Trainer
 from ...training.recipe import BaselineRecipe, Data, Recipe, TrucidatorRecipe
 from ...training.state_cache import CachedEncoder, Input
