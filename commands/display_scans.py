@@ -1,7 +1,7 @@
 """A scan as people read it on a terminal: first what each document denies and hedges, then its facts."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.console import Console
 from rich.padding import Padding
@@ -15,15 +15,17 @@ from .display import evidence_text, label_text, one_line, roles_text, show_predi
 _ORDER = ("CT-", "PS-", "PS+", "Uu", "CT+")
 
 
-def show_scans(results: Iterable[Result]) -> None:
+def show_scans(results: Iterable[Result], labels: Sequence[str] | None = None) -> None:
+    """`labels` are those that were kept, if not all."""
     console = Console(highlight=False)
+    nothing = f"no events labelled {' or '.join(labels)}" if labels else "no events"
     for row, records in results:
         if not isinstance(row, Row) or any("error" in record for record in records):
             show_prediction(records[0], "")
             continue
         counts = Counter(record["label"] for record in records)
         tally = ", ".join(f"{counts[label]} {MEANINGS[label]}" for label in _ORDER if counts[label])
-        console.print(Text.assemble((one_line(str(row.id)), "bold"), (f"  {tally or 'no events'}", "dim")))
+        console.print(Text.assemble((one_line(str(row.id)), "bold"), (f"  {tally or nothing}", "dim")))
         for record in sorted(records, key=lambda record: _ORDER.index(record["label"])):
             heading, *details = _lines(record, row.document)
             console.print(Padding.indent(heading, 2))

@@ -10,6 +10,7 @@ when run again.
 """
 
 import argparse
+from functools import partial
 
 from ..errors import HSANError
 from ..labels import LABELS, MEANINGS, parse_label
@@ -39,7 +40,7 @@ def run(args: argparse.Namespace) -> int:
     inputs = input_names(args, "name documents, a folder or a table: hsan scan article.txt")
     job = scan_job(lazy_model(args), set(args.label or LABELS))
     with open_inputs(args, inputs) as rows:
-        return run_command(args, job, rows, show_scans)
+        return run_command(args, job, rows, partial(show_scans, labels=args.label))
 
 
 def _labels(text: str) -> list[str]:

@@ -59,3 +59,8 @@ def test_a_terminal_shows_denials_first(scan, scripted, capsys):
     assert "1 denied, 1 fact" in shown
     assert shown.index("he had fled") < shown.index("said by: The captain") < shown.index("CT+ (fact)")
     assert "\x1b" not in shown
+
+
+def test_a_terminal_does_not_call_filtered_events_none(capsys):
+    show_scans([Result(Row("ferry", "line 1", document=TEXT), [])], labels=["PS+", "PS-"])
+    assert "no events labelled PS+ or PS-" in capsys.readouterr().out
