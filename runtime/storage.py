@@ -71,4 +71,6 @@ def save_adapter(model: HSANModel, folder: Path) -> None:
     if hasattr(model.backbone, "peft_config"):
         model.backbone.save_pretrained(folder / LORA, save_embedding_layers=False)
         (folder / LORA / "README.md").unlink(missing_ok=True)  # PEFT's blank card
+    if model.processor.chooser is not Chooser.shipped():
+        model.processor.chooser.save(folder)
     model.config.to_json_file(folder / "config.json")  # without the remote code, which needs whole weights

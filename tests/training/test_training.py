@@ -1,3 +1,4 @@
+import copy
 import json
 import os
 import shutil
@@ -98,6 +99,16 @@ def test_train_save_reload_and_predict_agree(recipe, rows, nli_backbone, tmp_pat
     assert scores(hsan.load(tmp_path / "second", "torch"), rows) == pytest.approx(
         scores(further, rows), abs=1e-4
     )
+
+
+def test_fine_tuning_keeps_a_chooser_of_ones_own(recipe, nli_backbone, tmp_path):
+    settings = ("tuning=lora", "source=null", "target.max_steps=1")
+    first = train_hsan(recipe(f"backbone={nli_backbone}", *settings), tmp_path / "first")
+    chooser = copy.copy(first.processor.chooser)
+    chooser.threshold = 0.25
+    chooser.save(tmp_path / "first")
+    train_hsan(recipe("backbone=null", f"start_from={tmp_path / 'first'}", *settings), tmp_path / "second")
+    assert hsan.load(tmp_path / "second", "torch").processor.chooser.threshold == 0.25
 
 
 def test_lora_opens_with_peft_and_only_over_its_own_backbone(recipe, nli_backbone, tmp_path):
