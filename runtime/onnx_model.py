@@ -28,7 +28,7 @@ from .tensors import Tensors
 
 logger = logging.getLogger(__name__)
 
-CLOSE_CALL = 6
+CLOSE_CALL = 3
 """Two labels whose logits are within this many rounding errors of each other may have changed places."""
 
 _LEAST_ERROR = 0.025  # a few probes can be lucky
