@@ -131,8 +131,9 @@ class Predictor:
                 for place, (row, passage, encoding) in enumerate(batch)
             }
 
-        inputs = (_Input(row, item, processor.encode_passage(*item[:3])) for row, item in enumerate(passages))
-        batches = self.map(read_batch, _batches(inputs, self.batch_tokens))
+        inputs = [_Input(row, item, processor.encode_passage(*item[:3])) for row, item in enumerate(passages)]
+        groups = batches_by_length([len(item.encoding) for item in inputs], self.batch_tokens)
+        batches = self.map(read_batch, [[inputs[row] for row in rows] for rows in groups])
         readings = {row: reading for batch in batches for row, reading in batch.items()}
         return [readings[row] for row in range(len(readings))]
 
@@ -226,18 +227,6 @@ class Predictor:
         sentences = processor.choose(event, document, required=[found], ranking=ranking)
         [again] = self.read_passages([Passage(event, document, sentences, ranking)], states)
         return again if again.mentioned >= _SURE else reading
-
-
-def _batches(inputs: Iterable[_Input], max_tokens: int) -> Iterable[list[_Input]]:
-    """Rows that run alone need no sorting, so the model can start on one while the next is being chosen.
-
-    That keeps every core busy, as the work on text holds the GIL and can use only one.
-    """
-    if max_tokens == 1:
-        return ([item] for item in inputs)
-    items = list(inputs)
-    lengths = [len(item.encoding) for item in items]
-    return ([items[row] for row in rows] for rows in batches_by_length(lengths, max_tokens))
 
 
 def batches_by_length(lengths: Sequence[int], max_tokens: int) -> Iterator[list[int]]:

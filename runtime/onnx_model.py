@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -87,12 +86,10 @@ class OnnxHSAN(Scanner):
         return {name: _stack([row[name] for row in rows]) for name in _TAGS}
 
     def map(self, work: Callable[[_T], _R], items: Iterable[_T]) -> list[_R]:
-        """Do `work` on each item, one to a thread, as soon as it is made. A single item may use several."""
-        items = iter(items)
-        first = list(islice(items, 2))
-        items = chain(first, items)
-        if len(first) < 2 or self._free_threads == 1:
-            return [work(item) for item in list(items)]  # each kind of work in one go, for the CPU's caches
+        """Do `work` on each item, one to a thread. A single item may use several."""
+        items = list(items)  # making them meanwhile would keep the workers waiting for the GIL
+        if len(items) < 2 or self._free_threads == 1:
+            return [work(item) for item in items]
         pool = ThreadPoolExecutor(self.threads, initializer=setattr, initargs=(_worker, "busy", True))
         try:
             return list(pool.map(work, items))

@@ -2,7 +2,6 @@ import json
 import os
 import pickle
 import shutil
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -129,19 +128,6 @@ def test_a_few_large_tokens_do_not_spoil_the_rounding_of_the_others():
     (exact,), observed = onnx_int8.observe(graph, [{"input": states}])
     errors = Part(onnx_int8.quantise(graph, observed).copy)(exact)["product"] - exact["product"]
     assert (errors.std(-1) < 0.03 * exact["product"].std(-1)).all()
-
-
-def test_the_model_reads_while_later_passages_are_chosen(adapter, monkeypatch):
-    model, started = hsan.load(adapter, "onnx"), threading.Event()
-    model.threads, judge, index = 2, model.judge, model.processor.index
-
-    def index_last_when_started(text):
-        assert text != DOCUMENTS[-1] or started.wait(60)
-        return index(text)
-
-    monkeypatch.setattr(model, "judge", lambda *arguments: started.set() or judge(*arguments))
-    monkeypatch.setattr(model.processor, "index", index_last_when_started)
-    assert [record["event"] for record in model.predict(EVENTS, DOCUMENTS)] == EVENTS
 
 
 @pytest.mark.parametrize("backend", ["onnx", "onnx-int8"])
