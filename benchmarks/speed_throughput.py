@@ -70,7 +70,7 @@ def zero_shot(name: str) -> Judge:
 
 
 def measure(judge: Judge, events: Sequence[str], documents: Sequence[str]) -> dict:
-    judge(events[:1], documents[:1])  # the first call also opens sessions and maps weights
+    judge(events, documents)  # the first pass also opens sessions, and builds the graphs for close calls
     latencies = [
         seconds(partial(judge, unseen([event]), unseen([document])))
         for event, document in zip(events[:_SINGLE_PAIRS], documents, strict=False)
