@@ -68,3 +68,14 @@ def tagging_tiny(make_tiny):
     model = make_tiny(tagger_layer=1, tagger_size=16, tagger_depth=1)
     model.tagger.words.bias.data[WORD_TAGS.index("start")] = 1.5
     return model
+
+
+@pytest.fixture(scope="session")
+def parser(tmp_path_factory):
+    """A pipeline that hangs each word from the one before."""
+    import spacy
+
+    pipeline, folder = spacy.blank("xx"), tmp_path_factory.mktemp("parser")
+    pipeline.add_pipe("chain_of_words")
+    pipeline.to_disk(folder)
+    return str(folder)

@@ -190,15 +190,6 @@ def chain_of_words(doc):
     return doc
 
 
-@pytest.fixture(scope="module")
-def parser(tmp_path_factory):
-    """A pipeline that hangs each word from the one before."""
-    pipeline, folder = spacy.blank("xx"), tmp_path_factory.mktemp("parser")
-    pipeline.add_pipe("chain_of_words")
-    pipeline.to_disk(folder)
-    return str(folder)
-
-
 def test_triggers_cues_and_paths_land_on_their_tokens(paper_tiny, parser):
     model = BaselineModel("hs2n", {"english_parser": parser}, paper_tiny.backbone, paper_tiny.processor)
     row, _, encoding = passage_of(

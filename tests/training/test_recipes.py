@@ -1,6 +1,7 @@
 import pytest
 from datasets import Dataset
 
+from hsan.baselines.networks import network_class
 from hsan.commands.main import main
 from hsan.dataset_scripts import get_corpus, load_corpus
 from hsan.runtime.names import PACKAGE
@@ -79,7 +80,7 @@ def test_a_mistake_is_named(tmp_path, capsys, override, message):
     ],
 )
 def test_every_recipe_trains_for_a_few_steps(
-    path, rows, tagged, tiny_folder, nli_backbone, tmp_path, monkeypatch
+    parser, path, rows, tagged, tiny_folder, nli_backbone, tmp_path, monkeypatch
 ):
     """On a tiny model, with each corpus replaced by a few rows in its format."""
     question = {"id": "q", "question": "What opened?", "context": "The port opened."}
@@ -106,6 +107,8 @@ def test_every_recipe_trains_for_a_few_steps(
         recipe.backbone = str(nli_backbone)
         recipe.config |= {"adapter_size": 8, "num_heads": 2}
         recipe.network |= {"hidden_size": 16}
+        if "english_parser" in network_class(recipe.system).Settings.model_fields:
+            recipe.network |= {"english_parser": parser, "chinese_parser": parser}
         records = train_baseline(recipe, tmp_path).predict_rows(rows[:2])
         assert all("label" in record for record in records)
         return
