@@ -75,6 +75,12 @@ def parser(tmp_path_factory):
     """A pipeline that hangs each word from the one before."""
     import spacy
 
+    @spacy.Language.component("chain_of_words")
+    def chain_of_words(doc):
+        for token in doc[1:]:
+            token.head, token.dep_ = doc[token.i - 1], "dep"
+        return doc
+
     pipeline, folder = spacy.blank("xx"), tmp_path_factory.mktemp("parser")
     pipeline.add_pipe("chain_of_words")
     pipeline.to_disk(folder)

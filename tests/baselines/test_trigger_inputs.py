@@ -183,13 +183,6 @@ def test_a_damaged_cache_costs_only_time(monkeypatch, tmp_path, caplog):
     assert "Delete it" in caplog.text
 
 
-@spacy.Language.component("chain_of_words")
-def chain_of_words(doc):
-    for token in doc[1:]:
-        token.head, token.dep_ = doc[token.i - 1], "dep"
-    return doc
-
-
 def test_triggers_cues_and_paths_land_on_their_tokens(paper_tiny, parser):
     model = BaselineModel("hs2n", {"english_parser": parser}, paper_tiny.backbone, paper_tiny.processor)
     row, _, encoding = passage_of(
