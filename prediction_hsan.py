@@ -45,12 +45,6 @@ class Passage(NamedTuple):
     presence: float = 1.0
 
 
-class _Input(NamedTuple):
-    row: int
-    passage: Passage
-    encoding: Encoding
-
-
 class Predictor:
     """Gives `predict` to anything that has a `processor` and can `run` a batch."""
 
@@ -118,24 +112,24 @@ class Predictor:
                 "this model has no processor: set model.processor = HSANProcessor(tokenizer, config)"
             )
 
-    def read_passages(self, passages: Iterable[Passage], states: bool = False) -> list[Reading]:
+    def read_passages(self, passages: Sequence[Passage], states: bool = False) -> list[Reading]:
         """Run the model on each passage, in batches of about one length."""
         processor = self.processor
         wanted = ["logits", "span_logits", "attribution_logits", *(["last_hidden_state"] if states else [])]
+        encodings = [processor.encode_passage(*passage[:3]) for passage in passages]
 
-        def read_batch(batch: list[_Input]) -> dict[int, Reading]:
-            collated = processor.collate([item.encoding for item in batch])
-            output = self.judge(collated, wanted, [item.passage.presence for item in batch])
+        def read_batch(rows: list[int]) -> dict[int, Reading]:
+            batch = processor.collate([encodings[row] for row in rows])
+            output = self.judge(batch, wanted, [passages[row].presence for row in rows])
+            outputs = ({name: values[place] for name, values in output.items()} for place in range(len(rows)))
             return {
-                row: self._decode(passage, encoding, {name: values[place] for name, values in output.items()})
-                for place, (row, passage, encoding) in enumerate(batch)
+                row: self._decode(passages[row], encodings[row], own)
+                for row, own in zip(rows, outputs, strict=True)
             }
 
-        inputs = [_Input(row, item, processor.encode_passage(*item[:3])) for row, item in enumerate(passages)]
-        groups = batches_by_length([len(item.encoding) for item in inputs], self.batch_tokens)
-        batches = self.map(read_batch, [[inputs[row] for row in rows] for rows in groups])
-        readings = {row: reading for batch in batches for row, reading in batch.items()}
-        return [readings[row] for row in range(len(readings))]
+        batches = batches_by_length([len(encoding) for encoding in encodings], self.batch_tokens)
+        readings = {row: reading for done in self.map(read_batch, batches) for row, reading in done.items()}
+        return [readings[row] for row in range(len(passages))]
 
     def _decode(self, passage: Passage, encoding: Encoding, output: dict[str, np.ndarray]) -> Reading:
         config, (event, document, sentences, ranking, presence) = self.processor.config, passage
@@ -170,25 +164,20 @@ class Predictor:
             else:
                 rows_of.setdefault(text, []).append(row)
 
-        read: list[tuple[int, Reading | None]] = []
-
-        def passages() -> Iterator[Passage]:
-            for text, rows in rows_of.items():
-                document = processor.index(text)
-                for row in rows:
-                    passage, absent = self._choose(pairs[row][0], document, states)
-                    if absent:
-                        results[row] = absent
-                    if passage:
-                        read.append((row, absent))
-                        yield passage
-
-        readings = self.read_passages(passages(), states)
-        for (row, absent), reading in zip(read, readings, strict=True):
-            if absent:  # it was read only for its states
+        plans: list[tuple[int, Passage | None, Reading | None]] = []
+        for text, rows in rows_of.items():
+            document = processor.index(text)
+            plans += [(row, *self._choose(pairs[row][0], document, states)) for row in rows]
+        readings = iter(self.read_passages([passage for _, passage, _ in plans if passage], states))
+        for row, passage, absent in plans:
+            if absent and passage:  # it was read only for its states
+                reading = next(readings)
                 nothing = dict.fromkeys(reading.evidence, 0.0)
-                reading = replace(reading, scores=absent.scores, evidence=nothing, roles={}, presence=1.0)
-            results[row] = reading
+                results[row] = replace(
+                    reading, scores=absent.scores, evidence=nothing, roles={}, presence=1.0
+                )
+            else:
+                results[row] = absent or next(readings)
         return [results[row] for row in range(len(pairs))]
 
     def _choose(self, event: str, document: Document, states: bool) -> tuple[Passage | None, Reading | None]:

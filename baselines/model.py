@@ -7,7 +7,7 @@ model.safetensors   the backbone and the network
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -142,10 +142,9 @@ class BaselineModel(nn.Module, Predictor):
         return records
 
     def read_passages(
-        self, passages: Iterable[prediction_hsan.Passage], states: bool = False
+        self, passages: Sequence[prediction_hsan.Passage], states: bool = False
     ) -> list[Reading]:
         """The evidence is the chooser's."""
-        passages = list(passages)
         rows = [
             event.row if isinstance(event, RowEvent) else {"event": event, "document": document.text}
             for event, document, *_ in passages
